@@ -1,0 +1,1 @@
+"""Everything DBE Atlas does, apart from drawing pages. Never imports Streamlit."""

@@ -1,0 +1,221 @@
+"""Everything that changes a database, as recorded runs. Pages, commands and schedules call these."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+
+import polars as pl
+
+from core.cleaning.report import Severity
+from core.custom import rows as custom_rows
+from core.custom.catalogue import LoadedDataset, remember
+from core.directory import loading
+from core.directory.questions import counts, exports
+from core.directory.store import guards, history
+from core.directory.store.plan import Edition
+from core.directory.store.tables import latest_loads
+from core.directory.store.warehouse import OWN_NAMES, Warehouse
+from core.intake import Cleaned, Input
+from core.problems import Confirmed, NeedsConfirmation, Refusal
+from core.runs import Journal, Run, recorded_runs
+from core.text import counted
+from core.warehouse import user_table
+from core.warehouse.database import Database
+from core.warehouse.errors import with_retries
+from core.warehouse.run_log import logged, logged_runs
+from core.warehouse.user_table import Fit, Mode, TableTarget
+from core.workspace import Workspace
+
+_REJECTED_KEPT = 1_000
+Reshape = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+def _as_is(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows
+
+
+@dataclass
+class Actions:
+    """One run's hands. Use it inside `journal.recording()`."""
+
+    journal: Journal
+    warehouse: Warehouse
+    confirmed: Confirmed = False
+    inspect: Callable[[list[Cleaned]], None] = lambda _: None
+    """Sees the cleaned files before anything is written, and may refuse them."""
+    _is_logged: bool = field(default=False, init=False)
+
+    def load(self, inputs: list[Input]) -> None:
+        self.journal.step("Read and clean")
+        with loading.prepared(
+            self.journal.workspace, self.warehouse, inputs, self._reading
+        ) as ready:
+            self._note(inputs, ready.files)
+            with self.logged():
+                self._say(*loading.load(self.journal, self.warehouse, ready, self.confirmed).lines)
+                self._say(counts.read_back(self.warehouse))
+
+    def load_dataset(
+        self, loaded: LoadedDataset, inputs: list[Input], reshape: Reshape = _as_is
+    ) -> pl.DataFrame:
+        """Returns the rows of all the files, even those that an earlier run had appended."""
+        self.journal.step("Read and clean")
+        dataset, target = loaded.dataset.dataset, loaded.target
+        files = custom_rows.prepare(loaded.dataset, inputs)
+        self._note(inputs, files)
+        stops = [
+            stop
+            for file in files
+            for stop in guards.rejection_stop(
+                file.examined.file.name, file.ledger.rejected, file.ledger.records
+            )
+        ]
+        NeedsConfirmation.unless(self.confirmed, stops)
+        rows = reshape(custom_rows.typed_rows(dataset, files))
+        if rows.is_empty():
+            raise Refusal(f"No record is left to load, so {target.table} was left as it is.")
+
+        def write() -> str:
+            with self.warehouse.writer(self.journal.seconds_left) as session:
+                self.journal.step("Write the table", 0.6)
+                table, exists = user_table.find_table(session, target.table, OWN_NAMES)
+                is_adding = exists and target.mode is Mode.APPEND and session.count(table)
+                appended = user_table.remembered(session, table, "file") if is_adding else set()
+                fresh = [file for file in files if file.examined.file.digest not in appended]
+                if not fresh:
+                    return f"{target.table} already has these files' rows."
+                new_rows = (
+                    rows
+                    if len(fresh) == len(files)
+                    else reshape(custom_rows.typed_rows(dataset, fresh))
+                )
+                digests = [file.examined.file.digest for file in fresh]
+                return user_table.write_table(
+                    session,
+                    target,
+                    new_rows,
+                    confirmed=self.confirmed,
+                    key=dataset.key,
+                    files=digests,
+                    reserved=OWN_NAMES,
+                )
+
+        with self.logged():
+            self._say(with_retries(write))
+        remember(self.journal.workspace, loaded)
+        return rows
+
+    def copy_directory(
+        self, target: TableTarget, into: Database | None = None, reshape: Reshape = _as_is
+    ) -> None:
+        if target.mode is Mode.APPEND:
+            raise Refusal("The directory is a whole list, so it can only replace a table's rows.")
+        self.journal.step("Copy to the table", 0.96)
+        rows = reshape(exports.directory(self.warehouse))
+        if rows.is_empty():
+            raise Refusal(f"Nothing is loaded, so {target.table} was left as it is.")
+
+        def write() -> str:
+            with (into or self.warehouse.database).writer(self.journal.seconds_left) as session:
+                is_own = into is None or into.address.url == self.warehouse.database.address.url
+                return user_table.write_table(
+                    session,
+                    target,
+                    rows,
+                    confirmed=self.confirmed,
+                    reserved=OWN_NAMES if is_own else (),
+                )
+
+        with self.logged():
+            self._say(with_retries(write))
+
+    def undo(self, run: str | None) -> None:
+        self._require_data()
+        self.journal.step("Undo")
+        with self.logged(), self.warehouse.writer() as session:
+            self._say(history.undo(session, run, self.journal.workspace.id))
+
+    def remove_source(self, source: str) -> None:
+        loaded = self.warehouse.read(latest_loads()).filter(pl.col("IsRemoval") == 0)["Source"]
+        if source not in loaded:
+            raise Refusal(
+                f"No source called {source!r} is loaded. The sources are: {', '.join(sorted(loaded)) or 'none'}."
+            )
+        with self.logged():
+            removal = loading.Prepared([Edition(source, [])], [])
+            self._say(*loading.load(self.journal, self.warehouse, removal, self.confirmed).lines)
+
+    def remove_samples(self) -> None:
+        self._require_data()
+        self.journal.step("Remove")
+        with self.logged(), self.warehouse.writer() as session:
+            self._say(history.remove_samples(session))
+
+    def decide(self, pair: tuple[int, int], is_same: bool | None) -> None:
+        self.journal.step("Regroup")
+        with self.logged(), self.warehouse.writer() as session:
+            history.decide(session, pair, is_same, self.journal.run.actor)
+            self._say(
+                {
+                    True: "Marked as one company.",
+                    False: "Marked as different.",
+                    None: "Decision withdrawn.",
+                }[is_same]
+            )
+
+    @contextmanager
+    def logged(self) -> Iterator[None]:
+        """Puts the run in the database's log, once however many actions it takes."""
+        if self._is_logged:
+            yield
+            return
+        with_retries(lambda: self.warehouse.revision() or self.warehouse.set_up())
+        self._is_logged = True
+        with logged(self.warehouse.database, self.journal):
+            yield
+
+    def _require_data(self) -> None:
+        if with_retries(self.warehouse.revision) is None:
+            raise Refusal(f"Nothing has been loaded into {self.warehouse.label}.")
+
+    def _reading(self, fraction: float) -> None:
+        self.journal.step("Read and clean", 0.4 * fraction)
+
+    def _say(self, *lines: str) -> None:
+        self.journal.run.message = "\n".join(filter(None, (self.journal.run.message, *lines)))
+
+    def _note(self, inputs: list[Input], files: list[Cleaned]) -> None:
+        run = self.journal.run
+        run.bytes = sum(given.file.size for given in inputs)
+        for file in files:
+            name = file.examined.file.name
+            run.ledgers.append(
+                {"file": name, "source": file.examined.source, **asdict(file.ledger)}
+            )
+            rejected = file.problems.filter(pl.col("severity") == Severity.ERROR.value)
+            shown = rejected.head(max(0, _REJECTED_KEPT - len(run.rejected))).select(
+                "line", reason="action", record="original"
+            )
+            run.rejected += [{"file": name, **row} for row in shown.iter_rows(named=True)]
+        self.inspect(files)
+
+
+def check_table(warehouse: Warehouse, target: TableTarget, rows: pl.DataFrame) -> Fit | None:
+    """What writing the rows would meet; None if there is not even a database yet."""
+    if not warehouse.database.exists:
+        return None
+    with warehouse.database.session() as session:
+        return user_table.check_fit(session, target, rows, OWN_NAMES)
+
+
+def all_runs(workspace: Workspace, warehouse: Warehouse) -> tuple[list[Run], str | None]:
+    """This workspace's runs and its colleagues', newest first, and why the latter may be missing."""
+    runs = {run.id: run for run in recorded_runs(workspace)}
+    trouble = None
+    try:
+        if warehouse.revision():
+            with warehouse.database.session() as session:
+                runs |= {run.id: run for run in logged_runs(session) if run.id not in runs}
+    except Refusal as refusal:
+        trouble = f"Only this workspace's {counted(len(runs), 'run')} can be shown. {refusal}"
+    return sorted(runs.values(), key=lambda run: run.started, reverse=True), trouble

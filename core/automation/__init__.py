@@ -1,0 +1,1 @@
+"""Pipelines: a load written down in TOML, to run again by hand or on a schedule."""

@@ -1,0 +1,79 @@
+"""Rules for Website, Phone and Email."""
+
+import polars as pl
+
+from core.columns import rewrite_where
+from core.dataset import Columns, Rule
+
+_HOST = r"[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]{2,}"
+_WEBSITE = rf"^https?://{_HOST}(:[0-9]+)?([/?#][^ ]*[^ /.,;])?$"
+_EMAIL = rf"[a-z0-9._%+'&-]+@{_HOST}"
+_PHONE = r"^[2-9][0-9]{2}-[0-9]{3}-[0-9]{4}$"
+
+
+def _websites(records: pl.DataFrame) -> Columns:
+    def repair(cells: pl.Series) -> pl.Series:
+        text = pl.first()
+        scheme = (
+            pl.when(text.str.contains(r"(?i)^(https?:?/* ?)*https:?/"))
+            .then(pl.lit("https://"))
+            .otherwise(pl.lit("http://"))
+        )
+        bare = (
+            text.str.replace(r"(?i)^(https?(:/*|/+) ?)+", "")
+            .str.replace(r"[ ,;].*", "")
+            .str.strip_chars_end("/.")
+        )
+        host = bare.str.replace(r"[/?#].*", "")
+        url = pl.concat_str(scheme, host.str.to_lowercase(), bare.str.strip_prefix(host))
+        is_whole = url.str.contains(_WEBSITE) & ~url.str.contains(r"^https?://www\.[^./]+$")
+        return cells.to_frame().select(pl.when(is_whole).then(url)).to_series()
+
+    return {
+        "Website": rewrite_where(
+            records["Website"], ~records["Website"].str.contains(_WEBSITE), repair
+        )
+    }
+
+
+def _phones(records: pl.DataFrame) -> Columns:
+    def repair(cells: pl.Series) -> pl.Series:
+        text = pl.first()
+        # Everything from the first word or second number on is not part of this number.
+        digits = (
+            text.str.replace(r"\.0$|([0-9]{4})( ?[a-zA-Z,;/(#]| [0-9]{3}[-. ]).*", "$1")
+            .str.replace_all("[^0-9]+", "")
+            .str.strip_prefix("1")
+        )
+        dashed = pl.concat_str(
+            digits.str.head(3), digits.str.slice(3, 3), digits.str.tail(4), separator="-"
+        )
+        extension = " x" + text.str.extract(
+            r"[ 0-9,(](?:[xX]|[eE][xX][tT])[a-z.: ]*([0-9]{1,6})\)?$"
+        )
+        is_number = digits.str.contains("^[2-9][0-9]{9}$")
+        return (
+            cells.to_frame()
+            .select(pl.when(is_number).then(dashed + extension.fill_null("")))
+            .to_series()
+        )
+
+    return {
+        "Phone": rewrite_where(records["Phone"], ~records["Phone"].str.contains(_PHONE), repair)
+    }
+
+
+def _emails(records: pl.DataFrame) -> Columns:
+    emails = records["Email"].str.to_lowercase()
+    return {
+        "Email": rewrite_where(
+            emails, ~emails.str.contains(f"^{_EMAIL}$"), lambda cells: cells.str.extract(_EMAIL, 0)
+        )
+    }
+
+
+WEBSITES = Rule(
+    "websites", "Makes each website one http or https address", _websites, "bad-website"
+)
+PHONES = Rule("phones", "Writes each phone as 555-123-4567", _phones, "bad-phone")
+EMAILS = Rule("emails", "Keeps the first email address, in lower case", _emails, "bad-email")

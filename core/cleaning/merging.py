@@ -1,0 +1,54 @@
+"""Merges rows that share a key, without losing what only one of them says."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from core.cleaning.report import Severity, problems_for
+from core.columns import FILE, LINE
+from core.dataset import Dataset
+
+
+def merge_duplicates(
+    dataset: Dataset, rows: pl.DataFrame, *, within_file: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The surviving rows, and a problem for each record that no longer gives any row."""
+    key: Sequence[str] = [FILE, *dataset.key] if within_file else dataset.key
+    is_repeated = (
+        rows.select(key).is_duplicated()
+        if dataset.key
+        else pl.repeat(False, rows.height, eager=True)
+    )
+    repeated = rows.filter(is_repeated)
+    if repeated.is_empty():
+        return rows, problems_for(repeated, "merged", Severity.NOTE, "")
+
+    combine = dataset.combine()
+    merged = repeated.group_by(key, maintain_order=True).agg(
+        combine.get(name, pl.col(name).first(ignore_nulls=True)).alias(name)
+        for name in rows.columns
+        if name not in key
+    )
+    survivors = pl.concat([rows.filter(~is_repeated), merged.select(rows.columns)]).sort(
+        FILE, LINE, maintain_order=True
+    )
+
+    into = pl.col(LINE).first().over(key)
+    elsewhere = (
+        pl.when(pl.col(FILE).first().over(key) != pl.col(FILE))
+        .then(pl.lit(" of another part"))
+        .otherwise(pl.lit(""))
+    )
+    absorbed = (
+        repeated.select(
+            FILE,
+            LINE,
+            action=pl.format("merged into line {}{}, which it repeats", into, elsewhere),
+            label=dataset.fields[0].name,
+        )
+        .join(survivors.select(FILE, LINE), on=[FILE, LINE], how="anti")
+        .unique([FILE, LINE], keep="first")
+    )
+    return survivors, problems_for(
+        absorbed, "merged", Severity.NOTE, pl.col("action"), original=pl.col("label")
+    )

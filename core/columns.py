@@ -1,0 +1,45 @@
+"""Operations on whole columns. Every cell is text or null until a field's kind says otherwise."""
+
+from collections.abc import Callable
+
+import polars as pl
+import polars_hash
+
+# Columns that start with an underscore are the stages' own, so no field can clash with them.
+FILE = "_file"
+LINE = "_line"
+LIST_SEPARATOR = "; "
+
+
+def blank_to_null(text: pl.Expr) -> pl.Expr:
+    return pl.when(text != "").then(text)
+
+
+def map_distinct(column: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
+    """Call Python once per distinct value: for columns with few of them, such as states."""
+    values = column.drop_nulls().unique()
+    converted = pl.Series([convert(value) for value in values.to_list()], dtype=pl.String)
+    return column.replace_strict(values, converted, default=None, return_dtype=pl.String)
+
+
+def rewrite_where(
+    column: pl.Series, selected: pl.Series, rewrite: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """Rewrite only the selected cells. Testing a cell is many times cheaper than rewriting it."""
+    positions = selected.arg_true()
+    if positions.is_empty():
+        return column
+    return column.clone().scatter(positions, rewrite(column.gather(positions)))
+
+
+def fingerprint(*parts: pl.Expr | str) -> pl.Expr:
+    """A 64-bit hash that is safe to store: unlike Polars' own, it is the same in every release."""
+    texts = [(pl.col(part) if isinstance(part, str) else part).cast(pl.String) for part in parts]
+    joined = polars_hash.concat_str([text.fill_null("") for text in texts], separator="\x1f")
+    return joined.nchash.xxh3_64().reinterpret(signed=True)
+
+
+def union_of_lists(lists: pl.Expr, *, sort: bool = False) -> pl.Expr:
+    """Drop the repeats from a `; `-separated list."""
+    items = lists.str.split(LIST_SEPARATOR).list.unique(maintain_order=True)
+    return blank_to_null((items.list.sort() if sort else items).list.join(LIST_SEPARATOR))

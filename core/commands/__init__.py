@@ -1,0 +1,1 @@
+"""What each `dbe` command does. Data goes to standard output, everything else to standard error."""

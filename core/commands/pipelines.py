@@ -1,0 +1,42 @@
+"""run and schedule."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from core.automation.runner import PipelineRun
+from core.automation.scheduler import build_scheduler, saved_pipelines
+from core.commands.running import TRIGGER
+from core.commands.terminal import say
+from core.directory.store.warehouse import Warehouse
+from core.problems import Ledger
+from core.workspace import Workspace
+
+
+def run(path: Path, source_folder: str | None, to: str | None, yes: bool) -> None:
+    workspace = Workspace.default()
+    finished = PipelineRun(
+        path,
+        workspace,
+        Warehouse.of(workspace, to),
+        TRIGGER,
+        source_folder=source_folder,
+        confirmed=yes,
+    ).run()
+    for entry in finished.ledgers:
+        say(
+            f"{entry['file']}: {Ledger(*(int(entry[name]) for name in Ledger.__dataclass_fields__))}."
+        )
+    say(finished.message, f"Run {finished.id} took {finished.seconds:.1f} s.")
+
+
+def schedule(paths: list[Path] | None, to: str | None) -> None:
+    workspace = Workspace.default()
+    scheduler = build_scheduler(
+        paths or saved_pipelines(workspace), workspace, Warehouse.of(workspace, to), say
+    )
+    scheduler.start()
+    with suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(1)
+    scheduler.shutdown()

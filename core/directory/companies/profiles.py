@@ -1,0 +1,44 @@
+"""A profile is one distinct combination of a name and the things that can corroborate it."""
+
+import polars as pl
+
+from core.columns import fingerprint
+from core.directory import keys
+
+EVIDENCE = {
+    "Phone": "phone",
+    "Email": "email",
+    "Street": "street address",
+    "Domain": "web domain",
+    "Zip": "ZIP code",
+    "City": "city",
+}
+"""Each piece of evidence, strongest first, with its name in explanations."""
+
+_STREET_WITHOUT_UNIT = 10
+
+
+def profiles_of(listings: pl.DataFrame) -> pl.DataFrame:
+    """One row per listing. Evidence is only ever compared, so it is kept as hashes."""
+
+    def hashed(value: pl.Expr, *context: str) -> pl.Expr:
+        return pl.when(value.is_not_null()).then(fingerprint(value, *context))
+
+    profiles = listings.select(
+        "State",
+        Name=pl.coalesce(keys.name(pl.col("CompanyName")), "CompanyName"),
+        TradeName=keys.name(pl.col("DBAName")),
+        Phone=hashed(pl.col("Phone").str.head(12)),
+        Email=hashed(pl.col("Email")),
+        Street=hashed(pl.col("StreetKey").str.head(_STREET_WITHOUT_UNIT), "CityKey", "State"),
+        Domain=hashed(keys.web_domain(pl.col("Website"))),
+        Zip=hashed(pl.col("Zip")),
+        # Where a list gives no place within the state, the state is all there is to go on.
+        City=pl.when(pl.col("CityKey").is_not_null() | pl.col("Zip").is_null()).then(
+            fingerprint("CityKey", "State")
+        ),
+    )
+    profiles = profiles.with_columns(
+        TradeName=pl.when(pl.col("TradeName") != pl.col("Name")).then("TradeName")
+    )
+    return profiles.with_columns(ProfileKey=fingerprint(*profiles.columns))

@@ -1,0 +1,75 @@
+"""NAICS industry codes."""
+
+import csv
+import re
+from functools import cache
+
+import polars as pl
+
+from core.columns import LIST_SEPARATOR, blank_to_null, rewrite_where
+from core.dataset import Columns, Rule
+from core.directory import DATA
+
+# In prose a number is a code only where it is labelled as one, or heads an entry.
+_CODE_IN_PROSE = (
+    r"(?-u:(?i:naics)(?i: codes?)?[ :#-]{0,3}[0-9]{2,6}\b([,;/ ]+(and )?[0-9]{6}\b)*"
+    r"|(^|[;(] ?)[0-9]{6}\b([,/ ]+[0-9]{6}\b)*|[ ,][0-9]{6} ?[-:])"
+)
+
+
+@cache
+def titles() -> dict[str, str]:
+    """The 2022 titles of every code of two to six digits."""
+    lines = (DATA / "naics_2022.csv").read_text("utf-8").splitlines()
+    return {row["code"]: row["title"] for row in csv.DictReader(lines)}
+
+
+def label(code: str) -> str:
+    return f"{code} {titles().get(code, '(not in NAICS 2022)')}"
+
+
+@cache
+def _sectors() -> list[str]:
+    # 2022 has every sector that earlier editions had.
+    return [code for code in titles() if len(code) == 2]
+
+
+def holds_a_code(text: str) -> bool:
+    found = re.match(r"(?i)(?:naics\W*)?(\d{6})\b", text)
+    return bool(found and found[1][:3] in titles())
+
+
+def _codes(records: pl.DataFrame) -> Columns:
+    in_prose = records["Capability"].str.extract_all(_CODE_IN_PROSE).list.join(";")
+    text = pl.select(
+        blank_to_null(pl.concat_str(records["NAICS"], in_prose, separator=";", ignore_nulls=True))
+    ).to_series()
+    text = rewrite_where(
+        text,
+        text.str.contains("(?i)nigp|unspsc|naics"),
+        lambda cells: cells.str.replace_all(
+            r"(?i)(nigp|unspsc)[ :#-]*[0-9-]+|naics( codes?)?[ :#-]*", ";"
+        ),
+    )
+    # A short code must open its entry, so that `24 hour towing` in a title is not one.
+    numbers = text.str.extract_all(r"[0-9]{6,}|(^|[;,|/]) ?[0-9]{2,}")
+    code = pl.element().str.strip_chars(" ;,|/")
+    is_code = pl.element().is_in(list(titles())) | (
+        (pl.element().str.len_bytes() == 6) & pl.element().str.head(2).is_in(_sectors())
+    )
+    codes = (
+        numbers.list.eval(code)
+        .list.filter(is_code)
+        .list.unique()
+        .list.sort()
+        .list.join(LIST_SEPARATOR)
+    )
+    return {"NAICS": blank_to_null(pl.lit(codes))}
+
+
+NAICS_CODES = Rule(
+    "NAICS codes",
+    "Collects NAICS codes, also from the capability text, and sorts them",
+    _codes,
+    "no-naics-code",
+)

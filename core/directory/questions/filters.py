@@ -1,0 +1,213 @@
+"""Which listings a question is about."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from core.directory import naics
+from core.directory.programs import DBE
+from core.directory.store.tables import DETAIL, IS_CURRENT, LISTING, LOAD, WITH_DETAIL, stood_after
+from core.geography.counties import counties
+from core.geography.states import state_name
+from core.geography.zips import miles_from, place_by_zip
+from core.problems import Refusal
+
+Condition = sa.ColumnElement[bool]
+LONGEST_RADIUS = 250
+_MOST_KEYWORDS = 8
+_MOST_TITLES = 40
+"""A word in more NAICS titles than this, such as "services", says nothing about the work."""
+
+
+@dataclass(frozen=True)
+class Filters:
+    program: str | None = DBE
+    """None for every program."""
+    naics: tuple[str, ...] = ()
+    agencies: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    keyword: str = ""
+    on: date | None = None
+    directory_state: str | None = None
+    states: tuple[str, ...] = ()
+    counties: tuple[str, ...] = ()
+    """FIPS codes. With `states`, a company may be in either."""
+    city: str = ""
+    work_area: str = ""
+    near_zip: str | None = None
+    miles: int = 50
+    include_inactive: bool = False
+
+    def describe(self) -> str:
+        place = [
+            *map(state_name, self.states),
+            *(f"{counties()[fips].name}, {counties()[fips].state}" for fips in self.counties),
+        ]
+        parts = {
+            "program": self.program or "any",
+            "NAICS": ", ".join(self.naics),
+            "agency": ", ".join(self.agencies),
+            "source": ", ".join(self.sources),
+            "keyword": self.keyword,
+            "as it stood on": self.on,
+            "on the list of": self.directory_state,
+            "located in": ", ".join(place),
+            "city": self.city,
+            "work area": self.work_area,
+            f"within {self.miles} miles of": self.near_zip
+            and f"{self.near_zip} ({', '.join(place_by_zip()[self.near_zip])})",
+            "inactive listings": "included" if self.include_inactive else "left out",
+        }
+        return "; ".join(f"{name}: {value}" for name, value in parts.items() if value)
+
+
+def loads_in_force(on: date | None = None) -> sa.Subquery:
+    """Each source's last load, now or on a date, unless that load removed it."""
+    other = LOAD.alias("other")
+    last = sa.select(sa.func.max(other.c.LoadID)).group_by(other.c.SourceID)
+    if on:
+        last = last.where(other.c.StoodFrom <= on)
+    columns = LOAD.c[
+        "LoadID",
+        "SourceID",
+        "Source",
+        "DirectoryState",
+        "AsOfDate",
+        "LoadedAt",
+        "LoadedBy",
+        "IsSample",
+        "Companies",
+        "Listings",
+    ]
+    return (
+        sa.select(*columns)
+        .where(LOAD.c.LoadID.in_(last), LOAD.c.IsRemoval == 0)
+        .subquery("in_force")
+    )
+
+
+class Selection:
+    """The filtered listings, joined to no more than the question needs."""
+
+    def __init__(
+        self, filters: Filters, *, with_detail: bool = False, with_source: bool = False
+    ) -> None:
+        self.source = loads_in_force(filters.on)
+        on_detail = _on_detail(filters)
+        on_source = [self.source.c.Source.in_(filters.sources)] if filters.sources else []
+        if filters.directory_state:
+            on_source.append(self.source.c.DirectoryState == filters.directory_state)
+        self.tables: sa.FromClause = WITH_DETAIL if on_detail or with_detail else LISTING
+        if on_source or with_source or filters.on:
+            # Adding zero keeps SQLite from walking the source index, which is slower than one scan.
+            self.tables = self.tables.join(
+                self.source, LISTING.c.SourceID + 0 == self.source.c.SourceID
+            )
+        self.in_time = stood_after(self.source.c.LoadID) if filters.on else IS_CURRENT
+        self.conditions = [*_on_listing(filters), *on_detail, *on_source]
+
+    def select(self, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+        return sa.select(*columns).select_from(self.tables).where(self.in_time, *self.conditions)
+
+
+def has_code(prefix: str) -> Condition:
+    if not re.fullmatch(r"[0-9]{2,6}", prefix):
+        raise Refusal(f"{prefix!r} is not a NAICS code. Give two to six digits.")
+    return sa.or_(LISTING.c.NAICS.like(f"{prefix}%"), LISTING.c.NAICS.like(f"% {prefix}%"))
+
+
+def _on_listing(filters: Filters) -> list[Condition]:
+    conditions = [] if filters.include_inactive else [LISTING.c.Active == 1]
+    if filters.program:
+        conditions.append(LISTING.c.CertificationType == filters.program)
+    if filters.naics:
+        conditions.append(sa.or_(*map(has_code, filters.naics)))
+    if filters.states and not filters.counties:
+        conditions.append(LISTING.c.State.in_(filters.states))
+    return conditions
+
+
+def _on_detail(filters: Filters) -> list[Condition]:
+    conditions = [_mentions(word) for word in filters.keyword.split()[:_MOST_KEYWORDS]]
+    if filters.agencies:
+        conditions.append(DETAIL.c.Agency.in_(filters.agencies))
+    if filters.counties:
+        in_states = [LISTING.c.State.in_(filters.states)] if filters.states else []
+        conditions.append(sa.or_(_among(DETAIL.c.CountyFIPS, list(filters.counties)), *in_states))
+    if filters.city:
+        conditions.append(_contains(DETAIL.c.City, filters.city))
+    if filters.work_area:
+        conditions.append(
+            sa.or_(
+                _contains(DETAIL.c.WorkArea, filters.work_area),
+                _contains(DETAIL.c.WorkArea, "statewide"),
+            )
+        )
+    if filters.near_zip:
+        if filters.miles > LONGEST_RADIUS:
+            raise Refusal(
+                f"The distance can be at most {LONGEST_RADIUS} miles. For more, choose states."
+            )
+        conditions.append(
+            _among(
+                DETAIL.c.Zip,
+                miles_from(filters.near_zip)
+                .filter(pl.col("Miles") <= filters.miles)["Zip"]
+                .to_list(),
+            )
+        )
+    return conditions
+
+
+def _mentions(word: str) -> Condition:
+    """In the name or the capability, or in the title of one of the listing's NAICS codes."""
+    starts_a_word = re.compile(rf"\b{re.escape(word)}", re.IGNORECASE)
+    codes = [
+        code
+        for code, title in naics.titles().items()
+        if len(code) == 6 and starts_a_word.search(re.sub(r"\(except.*", "", title))
+    ]
+    by_code = (
+        [LISTING.c.NAICS.like(f"%{code}%") for code in codes] if len(codes) <= _MOST_TITLES else []
+    )
+    return sa.or_(
+        *(_contains(column, word) for column in DETAIL.c["CompanyName", "DBAName", "Capability"]),
+        *by_code,
+    )
+
+
+def _among(column: sa.ColumnElement[Any], values: list[str]) -> Condition:
+    # Written into the statement, because SQL Server takes at most 2,100 parameters.
+    return column.in_(
+        sa.bindparam(None, values, sa.Unicode(), expanding=True, literal_execute=True)
+    )
+
+
+class _Folded(FunctionElement[str]):
+    """Text ready for a LIKE that ignores case."""
+
+    inherit_cache = True
+    type = sa.Unicode()
+
+
+@compiles(_Folded)
+def _lower(element: _Folded, compiler: SQLCompiler, **options: Any) -> str:
+    return f"lower({compiler.process(element.clauses, **options)})"
+
+
+@compiles(_Folded, "sqlite")
+def _as_it_is(element: _Folded, compiler: SQLCompiler, **options: Any) -> str:
+    # SQLite's LIKE ignores case already, and lowering every capability would triple the time.
+    return compiler.process(element.clauses, **options)
+
+
+def _contains(column: sa.ColumnElement[Any], text: str) -> Condition:
+    literal = re.sub(r"([%_\[!])", r"!\1", text.strip().replace("\x00", "")[:200])
+    return _Folded(column).like(_Folded(sa.literal(f"%{literal}%", sa.Unicode())), escape="!")

@@ -1,0 +1,27 @@
+"""What became of each company between two states of a source."""
+
+from enum import StrEnum
+
+import polars as pl
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    GONE = "no longer listed"
+
+
+def company_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """CompanyID and Change, from each side's CompanyID and Fingerprint. Unchanged ones are left out."""
+
+    def content(listings: pl.DataFrame) -> pl.DataFrame:
+        return listings.group_by("CompanyID").agg(content=pl.col("Fingerprint").bitwise_xor())
+
+    old, new = pl.col("content"), pl.col("content_right")
+    change = (
+        pl.when(old.is_null()).then(pl.lit(Change.ADDED.value))
+        .when(new.is_null()).then(pl.lit(Change.GONE.value))
+        .when(old != new).then(pl.lit(Change.CHANGED.value))
+    )  # fmt: skip
+    both = content(before).join(content(after), on="CompanyID", how="full", coalesce=True)
+    return both.select("CompanyID", Change=change).drop_nulls("Change")

@@ -1,0 +1,62 @@
+"""What a load will do, in words, and the reasons to stop and ask first."""
+
+from core.directory.samples import is_sample
+from core.directory.store.differences import Change
+from core.directory.store.plan import Plan, Step
+from core.text import counted
+
+LARGEST_UNCONFIRMED_LOSS = 0.25
+LARGEST_UNCONFIRMED_REJECTION = 0.1
+_FEW_RECORDS = 5
+
+
+def summary(step: Step) -> str:
+    changes = ", ".join(f"{step.changes[change]:,} {change}" for change in Change)
+    as_of = f" as of {step.edition.as_of}" if step.edition.as_of else ""
+    return f"{step.edition.source}{as_of}: {counted(step.companies, 'company', 'companies')} ({changes})."
+
+
+def newly_missing(step: Step) -> list[str]:
+    """A missing column is news only the first time."""
+    reported = (step.previous["MissingFields"] or "").split(", ") if step.previous else []
+    columns = {
+        name: headers
+        for file in step.edition.files
+        for name, headers in file.examined.missing.items()
+    }
+    return [
+        f"{step.edition.source}: the column {', '.join(columns[name])} is missing, so the last known {name} values are carried forward."
+        for name in step.edition.missing
+        if name not in reported and step.before.height
+    ]
+
+
+def rejection_stop(name: str, rejected: int, records: int) -> list[str]:
+    is_many = rejected >= _FEW_RECORDS and rejected > LARGEST_UNCONFIRMED_REJECTION * records
+    return [f"{name}: {rejected:,} of its {records:,} records are rejected."] if is_many else []
+
+
+def stops(plan: Plan) -> list[str]:
+    reasons = []
+    kinds = {bool(flag) for flag in plan.other_sources["IsSample"]}
+    loading = {is_sample(file.examined.file) for step in plan.steps for file in step.edition.files}
+    if loading and len(kinds | loading) > 1:
+        reasons.append("Fictional sample data and real data would be counted together.")
+    for step in plan.steps:
+        edition, gone = step.edition, step.changes[Change.GONE]
+        if gone > LARGEST_UNCONFIRMED_LOSS * step.companies_before:
+            reasons.append(
+                f"{edition.source} would lose {gone:,} of its {step.companies_before:,} companies."
+            )
+        loaded = (
+            step.previous["AsOfDate"] if step.previous and not step.previous["IsRemoval"] else None
+        )
+        if loaded and edition.as_of and edition.as_of < loaded:
+            reasons.append(
+                f"{edition.source} is loaded as of {loaded}, and this list is older ({edition.as_of})."
+            )
+        for file in edition.files:
+            reasons += rejection_stop(
+                file.examined.file.name, file.ledger.rejected, file.ledger.records
+            )
+    return reasons

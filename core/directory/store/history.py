@@ -1,0 +1,130 @@
+"""Taking loads back, and people's decisions about matches. Each needs the writer's session."""
+
+from collections.abc import Collection
+
+import polars as pl
+import sqlalchemy as sa
+
+from core.directory.companies.grouping import regroup
+from core.directory.store.plan import moved_profiles, stored_profiles
+from core.directory.store.publish import staged_moves, tidy
+from core.directory.store.tables import DECISION, DETAIL, LISTING, LOAD, PROFILE, SOURCE_FILE
+from core.problems import Refusal
+from core.runs import now
+from core.warehouse.database import Session
+from core.warehouse.migrations import mark_changed
+
+
+def undo(session: Session, run: str | None, workspace_id: str) -> str:
+    loads = session.read(
+        sa.select(*LOAD.c["LoadID", "SourceID", "Source", "RunID", "Workspace"]).order_by(
+            LOAD.c.LoadID
+        )
+    )
+    if run is None:
+        own = loads.filter(pl.col("Workspace") == workspace_id)
+        if own.is_empty():
+            raise Refusal(
+                "This workspace has no load to undo. To undo a colleague's, name its run."
+            )
+        run = own["RunID"][-1]
+    undone = loads.filter(pl.col("RunID") == run)
+    if undone.is_empty():
+        raise Refusal(
+            f"Run {run} has nothing to undo: it changed no source, or was undone already. See dbe runs."
+        )
+    later = loads.filter(
+        pl.col("SourceID").is_in(undone["SourceID"].implode()),
+        pl.col("LoadID") > undone["LoadID"][-1],
+    )
+    if later.height:
+        raise Refusal(
+            f"{later['Source'][-1]} was loaded again after run {run}. Undo run {later['RunID'][-1]} first."
+        )
+    _erase(session, undone["LoadID"].to_list())
+    return f"Run {run} was undone: {', '.join(undone['Source'].unique(maintain_order=True))}."
+
+
+def remove_samples(session: Session) -> str:
+    """Without trace, unlike a real source, unless real data was since loaded under the same name."""
+    only_samples = (
+        sa.select(LOAD.c.SourceID)
+        .group_by(LOAD.c.SourceID)
+        .having(sa.func.min(LOAD.c.IsSample) == 1)
+    )
+    loads = session.read(
+        sa.select(LOAD.c.LoadID).where(LOAD.c.SourceID.in_(only_samples.correlate(None)))
+    )
+    if loads.height:
+        _erase(session, loads["LoadID"].to_list())
+    return "The sample data was removed."
+
+
+def decide(session: Session, pair: tuple[int, int], is_same: bool | None, actor: str) -> None:
+    """Records that two profiles are or are not one company. None withdraws the decision."""
+    first, second = sorted(pair)
+    tidy(session)
+    others = session.read(sa.select(DECISION)).filter(
+        (pl.col("FirstKey") != first) | (pl.col("SecondKey") != second)
+    )
+    row = {
+        "FirstKey": first,
+        "SecondKey": second,
+        "IsSame": int(bool(is_same)),
+        "DecidedAt": now(),
+        "DecidedBy": actor,
+    }
+    decisions = (
+        others
+        if is_same is None
+        else pl.concat([others, pl.DataFrame([row], schema=others.schema)])
+    )
+    profiles = stored_profiles(session.read)
+    regrouped = regroup(profiles, decisions)
+    if is_same and regrouped.filter(pl.col("ProfileKey").is_in(pair))["CompanyID"].n_unique() > 1:
+        raise Refusal(
+            "An earlier decision says that these companies are different. Withdraw it first."
+        )
+    with (
+        staged_moves(session, moved_profiles(profiles, regrouped)) as move_companies,
+        session.transaction(),
+    ):
+        session.dialect.exclude_readers(session.connection, session.name_of(LISTING))
+        session.execute(
+            DECISION.delete().where(DECISION.c.FirstKey == first, DECISION.c.SecondKey == second)
+        )
+        if is_same is not None:
+            session.execute(DECISION.insert().values(row))
+        move_companies()
+        mark_changed(session)
+
+
+def _erase(session: Session, loads: Collection[int]) -> None:
+    """Leaves the warehouse as if these loads had never happened."""
+    tidy(session)
+    added = LISTING.c.AddedLoad.in_(loads)
+    profiles = stored_profiles(session.read)
+    remaining = profiles.join(
+        session.read(sa.select(LISTING.c.ProfileID).where(~added).distinct()),
+        on="ProfileID",
+        how="semi",
+    )
+    moved = moved_profiles(remaining, regroup(remaining, session.read(sa.select(DECISION))))
+    with staged_moves(session, moved) as move_companies, session.transaction():
+        session.dialect.exclude_readers(session.connection, session.name_of(LISTING))
+        session.execute(
+            DETAIL.delete().where(DETAIL.c.DetailID.in_(sa.select(LISTING.c.DetailID).where(added)))
+        )
+        session.execute(LISTING.delete().where(added))
+        session.execute(
+            LISTING.update().where(LISTING.c.EndedLoad.in_(loads)).values(EndedLoad=None)
+        )
+        # EXCEPT, because PostgreSQL runs a large NOT IN row by row.
+        unused = sa.except_(
+            sa.select(PROFILE.c.ProfileID).correlate(None), sa.select(LISTING.c.ProfileID)
+        )
+        session.execute(PROFILE.delete().where(PROFILE.c.ProfileID.in_(unused)))
+        move_companies()
+        for table in (SOURCE_FILE, LOAD):
+            session.execute(table.delete().where(table.c.LoadID.in_(loads)))
+        mark_changed(session)

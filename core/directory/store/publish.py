@@ -1,0 +1,265 @@
+"""Carries out a plan: stage, verify, then publish in one short transaction.
+
+Details and profiles are most of the bytes, and nobody sees one until a listing refers to it. So
+they go straight to their tables, and only the narrow listings pass through a staging table.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from core.cleaning.places import map_counties
+from core.columns import FILE, LINE, fingerprint
+from core.concurrency import map_ahead
+from core.directory.samples import is_sample
+from core.directory.store.differences import Change
+from core.directory.store.plan import ROW, VERSION_KEY, Plan, Step
+from core.directory.store.tables import (
+    DETAIL,
+    DETAIL_FIELDS,
+    IS_CURRENT,
+    LISTING,
+    LOAD,
+    PROFILE,
+    SOURCE_FILE,
+)
+from core.geography.counties import find_county
+from core.intake import Traits
+from core.runs import Journal, now
+from core.warehouse.database import Session
+from core.warehouse.migrations import mark_changed
+from core.warehouse.staging import drop_abandoned, fill, staging_table, verify
+
+RELEASE = version("dbe-atlas")
+
+
+@dataclass(frozen=True)
+class _Numbered:
+    """A step with the ids that its rows will have."""
+
+    step: Step
+    load: int
+    source: int
+    first_file: int
+    first_listing: int
+
+
+def publish(session: Session, plan: Plan, journal: Journal) -> None:
+    """The session must be the writer, and the plan must have been made under its lock."""
+    journal.step("Stage", 0.5)
+    tidy(session)
+    numbered = _number(session, plan.steps)
+    ended = _ended(numbered)
+    columns = [sa.Column(column.name, column.type) for column in LISTING.columns]
+    with (
+        staging_table(session, *columns) as new,
+        staged_update(session, ended, LISTING) as end_listings,
+        staged_moves(session, plan.moved) as move_companies,
+    ):
+        details = 0
+        for done, (listings, described) in enumerate(
+            map_ahead(_rows_to_write, numbered, ahead=1), 1
+        ):
+            with session.transaction(staging=True):
+                session.insert(DETAIL, described)
+                session.insert(new, listings)
+            details += described.height
+            journal.step("Stage", 0.5 + 0.4 * done / len(numbered))
+        session.insert(PROFILE, plan.new_profiles)
+
+        journal.step("Verify", 0.92)
+        verify(session.count(new), sum(step.added.height for step in plan.steps), "staged listings")
+        verify(
+            session.count(DETAIL, DETAIL.c.DetailID >= numbered[0].first_listing),
+            details,
+            "staged details",
+        )
+        verify(
+            session.count(PROFILE, _unpublished(PROFILE.c.ProfileID)),
+            plan.new_profiles.height,
+            "staged profiles",
+        )
+        entries = [(_load_row(one, journal), _file_rows(one)) for one in numbered]
+
+        journal.step("Publish", 0.95)
+        with session.transaction():
+            session.dialect.exclude_readers(session.connection, session.name_of(LISTING))
+            move_companies()
+            session.execute(LISTING.insert().from_select(new.c.keys(), sa.select(new)))
+            end_listings()
+            session.connection.execute(LOAD.insert(), [load for load, _ in entries])
+            if files := [file for _, files in entries for file in files]:
+                session.connection.execute(SOURCE_FILE.insert(), files)
+            expected = {one.source: one.step.after.height for one in numbered}
+            verify(
+                session.count(LISTING, IS_CURRENT, LISTING.c.SourceID.in_(expected)),
+                sum(expected.values()),
+                "listings",
+            )
+            mark_changed(session)
+
+
+def tidy(session: Session) -> None:
+    """Removes whatever a load that never published left behind."""
+    drop_abandoned(session)
+    for key in (DETAIL.c.DetailID, PROFILE.c.ProfileID):
+        session.execute(key.table.delete().where(_unpublished(key)))
+
+
+@contextmanager
+def staged_update(
+    session: Session, rows: pl.DataFrame, *tables: sa.Table
+) -> Iterator[Callable[[], None]]:
+    """Stages (key, value) pairs, and yields what applies them to the columns of those names."""
+    if rows.is_empty():
+        yield lambda: None
+        return
+    key, value = rows.columns
+    with staging_table(
+        session,
+        sa.Column(key, sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column(value, sa.Integer),
+    ) as stage:
+        fill(session, stage, rows.sort(key))
+
+        def apply() -> None:
+            for table in tables:
+                new_value = (
+                    sa.select(stage.c[value]).where(stage.c[key] == table.c[key]).scalar_subquery()
+                )
+                session.execute(
+                    table.update()
+                    .where(table.c[key].in_(sa.select(stage.c[key])))
+                    .values({value: new_value})
+                )
+
+        yield apply
+
+
+def staged_moves(
+    session: Session, moved: pl.DataFrame
+) -> AbstractContextManager[Callable[[], None]]:
+    return staged_update(session, moved.select("ProfileID", "CompanyID"), LISTING, PROFILE)
+
+
+def _unpublished(key: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
+    return key > sa.select(sa.func.coalesce(sa.func.max(LISTING.c[key.name]), 0)).scalar_subquery()
+
+
+def _number(session: Session, steps: list[Step]) -> list[_Numbered]:
+    load, file, listing = (
+        (session.scalar(sa.select(sa.func.max(key))) or 0) + 1
+        for key in (LOAD.c.LoadID, SOURCE_FILE.c.FileID, LISTING.c.ListingID)
+    )
+    sources: dict[str, int] = {}
+    numbered = []
+    for step in steps:
+        source = sources.setdefault(
+            step.edition.source, step.previous["SourceID"] if step.previous else load
+        )
+        numbered.append(_Numbered(step, load, source, file, listing))
+        load, file, listing = load + 1, file + len(step.edition.files), listing + step.added.height
+    return numbered
+
+
+def _ended(numbered: list[_Numbered]) -> pl.DataFrame:
+    """ListingID and EndedLoad, also for listings that an earlier edition in this run added."""
+    ended = []
+    added: dict[int, pl.DataFrame] = {}
+    for one in numbered:
+        gone = one.step.ended
+        if (earlier := added.get(one.source)) is not None:
+            gone = gone.join(earlier, on=VERSION_KEY, how="left", nulls_equal=True).with_columns(
+                ListingID=pl.coalesce("ListingID", "given")
+            )
+        ended.append(gone.select("ListingID", EndedLoad=pl.lit(one.load, pl.Int64)))
+        given = one.step.added.select(
+            *VERSION_KEY, given=pl.int_range(pl.len()) + one.first_listing
+        )
+        added[one.source] = (
+            given
+            if earlier is None
+            else pl.concat([earlier, given]).unique(VERSION_KEY, keep="last")
+        )
+    return pl.concat(ended)
+
+
+def _rows_to_write(one: _Numbered) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Listings, and the details that they share. A detail has the id of its first listing."""
+    added = one.step.added
+    listings = (
+        one.step.listings.collect()[added[ROW]]
+        .with_columns(added.select("Fingerprint", "ProfileID", "CompanyID"))
+        .with_columns(
+            ListingID=pl.int_range(pl.len()) + one.first_listing,
+            SourceID=one.source,
+            AddedLoad=one.load,
+            EndedLoad=None,
+            FileID=pl.col(FILE) + one.first_file,
+            Line=LINE,
+            Expiration=pl.col("Expiration").str.to_date("%Y-%m-%d", strict=False),
+        )
+        .with_columns(
+            DetailID=pl.col("ListingID")
+            .min()
+            .over(fingerprint("State", "Derived", *(field.name for field in DETAIL_FIELDS)))
+        )
+    )
+    details = listings.filter(pl.col("DetailID") == pl.col("ListingID"))
+    return listings, details.with_columns(CountyFIPS=map_counties(details, _county_fips))
+
+
+def _county_fips(state: str, name: str) -> str | None:
+    county = find_county(state, name)
+    return county.fips if county else None
+
+
+def _load_row(one: _Numbered, journal: Journal) -> dict[str, Any]:
+    step, edition = one.step, one.step.edition
+    files = [file.examined for file in edition.files]
+    recipe = files[-1].recipe if files else None
+    return {
+        "LoadID": one.load,
+        "SourceID": one.source,
+        "Source": edition.source,
+        "DirectoryState": recipe.state if recipe else (step.previous or {}).get("DirectoryState"),
+        "AsOfDate": edition.as_of,
+        "StoodFrom": edition.as_of or now().date(),
+        "RunID": journal.run.id,
+        "LoadedAt": now(),
+        "LoadedBy": journal.run.actor,
+        "Workspace": journal.workspace.id,
+        "Release": RELEASE,
+        "IsSample": int(
+            all(is_sample(file.file) for file in files)
+            if files
+            else (step.previous or {}).get("IsSample", 0)
+        ),
+        "IsRemoval": int(not files),
+        "Listings": step.after.height,
+        "Companies": step.companies,
+        "Added": step.changes[Change.ADDED],
+        "Changed": step.changes[Change.CHANGED],
+        "NoLongerListed": step.changes[Change.GONE],
+        "MissingFields": ", ".join(edition.missing) or None,
+        "Recipe": recipe.to_toml() if recipe else None,
+        "Traits": Traits.of_parts([file.recognition.traits for file in files]).model_dump_json(),
+    }
+
+
+def _file_rows(one: _Numbered) -> list[dict[str, Any]]:
+    return [
+        {
+            "FileID": one.first_file + part,
+            "LoadID": one.load,
+            "Name": file.examined.file.name,
+            "Digest": file.examined.file.digest,
+        }
+        | {name.title(): count for name, count in asdict(file.ledger).items()}
+        for part, file in enumerate(one.step.edition.files)
+    ]

@@ -1,0 +1,81 @@
+"""The warehouse: a database with the directory's schema in it, at this release's version."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import polars as pl
+
+from core.directory import naics
+from core.directory.store import views
+from core.directory.store.tables import METADATA, NAICS_TITLE
+from core.problems import Refusal
+from core.warehouse import migrations
+from core.warehouse.database import Database, Query, Session, database_at, empty_result
+from core.warehouse.errors import with_retries
+from core.warehouse.run_log import RUN_LOG
+from core.warehouse.settings import configured_address
+from core.workspace import Workspace
+
+OWN_NAMES = (
+    *(table.name for table in METADATA.tables.values()),
+    *views.VIEW_NAMES,
+    RUN_LOG.name,
+    migrations.STATE.name,
+)
+
+
+def _create_tables(session: Session) -> None:
+    taken = {name.lower() for name in session.table_names(session.database.schema)} - {
+        migrations.STATE.name.lower()
+    }
+    if clashes := [name for name in OWN_NAMES if name.lower() in taken]:
+        raise Refusal(
+            f"{session.database.label} already has {', '.join(clashes)}, which the warehouse needs for itself. Use another database or schema."
+        )
+    for table in (RUN_LOG, *METADATA.tables.values()):
+        session.create(table)
+    titles = [{"Code": code, "Title": title} for code, title in naics.titles().items()]
+    session.insert(NAICS_TITLE, pl.DataFrame(titles))
+
+
+SCHEMA = migrations.Schema([_create_tables], views.drop_views, views.create_views)
+
+
+class Warehouse:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.label = database.label
+
+    @classmethod
+    def of(cls, workspace: Workspace, to: str | None = None) -> "Warehouse":
+        return cls(database_at(configured_address(workspace, to)))
+
+    def revision(self) -> str | None:
+        """None until something is first written. Looking never creates anything."""
+        if not self.database.exists:
+            return None
+        with self.database.session() as session:
+            version = SCHEMA.version_in(session)
+            if version == len(SCHEMA.steps):
+                return migrations.revision(session)
+        return self.set_up() if version else None
+
+    def set_up(self) -> str:
+        with self.writer() as session:
+            return migrations.revision(session)
+
+    def read(self, query: Query) -> pl.DataFrame:
+        def attempt() -> pl.DataFrame:
+            if self.revision() is None:
+                return empty_result(query)
+            with self.database.session() as session:
+                return session.read(query)
+
+        return with_retries(attempt)
+
+    @contextmanager
+    def writer(self, patience: float = math.inf) -> Iterator[Session]:
+        with self.database.writer(patience) as session:
+            SCHEMA.migrate(session)
+            yield session

@@ -1,0 +1,36 @@
+"""Values that people also read and edit as TOML: recipes, pipelines and settings."""
+
+import tomllib
+from typing import Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from core.problems import Refusal
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def from_toml(cls, text: str | bytes, name: str) -> Self:
+        try:
+            decoded = text.decode("utf-8-sig") if isinstance(text, bytes) else text
+            return cls.model_validate(tomllib.loads(decoded))
+        except ValidationError as error:
+            # Only places and causes: the offending value could be a password.
+            causes = "; ".join(
+                f"{'.'.join(map(str, found['loc']))}: {found['msg'].removeprefix('Value error, ')}".removeprefix(
+                    ": "
+                )
+                for found in error.errors()[:3]
+            )
+            raise Refusal(f"{name} cannot be used ({causes}). Correct or delete it.") from None
+        except (ValueError, RecursionError) as error:
+            raise Refusal(f"{name} is not valid TOML ({error}). Correct or delete it.") from None
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))
+
+    def changed(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)

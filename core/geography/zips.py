@@ -1,0 +1,110 @@
+"""ZIP codes, with the city, county and centre of each."""
+
+import math
+import re
+import threading
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+
+import polars as pl
+from platformdirs import user_cache_path
+
+from core.atomic import replacing
+from core.geography.counties import find_county
+from core.geography.states import STATES
+from core.problems import Refusal
+
+_EARTH_RADIUS_MILES = 3958.8
+_building = threading.Lock()
+
+
+def zips() -> pl.DataFrame:
+    """Zip, City, State, County, Latitude and Longitude."""
+    with _building:
+        return _cached()
+
+
+@cache
+def state_by_prefix() -> dict[str, str]:
+    """The state that most ZIP codes with these first three digits are in."""
+    prefixes = zips().group_by(pl.col("Zip").str.head(3)).agg(pl.col("State").mode().min())
+    return dict(prefixes.iter_rows())
+
+
+@cache
+def place_by_zip() -> dict[str, tuple[str, str]]:
+    """City and state."""
+    table = zips()
+    return dict(zip(table["Zip"].to_list(), table.select("City", "State").rows(), strict=True))
+
+
+def miles_from(zip_code: str) -> pl.DataFrame:
+    """Every Zip with its Miles from this one, centre to centre along the globe."""
+    placed = zips().drop_nulls("Latitude")
+    origin = placed.filter(pl.col("Zip") == zip_code)
+    if origin.is_empty():
+        raise Refusal(f"{zip_code} is not a ZIP code with a known location.")
+    north, east = (math.radians(origin[name][0]) for name in ("Latitude", "Longitude"))
+    latitude, longitude = pl.col("Latitude").radians(), pl.col("Longitude").radians()
+    haversine = ((latitude - north) / 2).sin() ** 2 + (
+        math.cos(north) * latitude.cos() * ((longitude - east) / 2).sin() ** 2
+    )
+    return placed.select("Zip", Miles=2 * _EARTH_RADIUS_MILES * haversine.sqrt().arcsin())
+
+
+def zip_for_place(text: str) -> str:
+    """A ZIP code as typed, or the most central one of `Raleigh` or `Raleigh, NC`."""
+    if typed := re.fullmatch(r"(\d{5})(-\d{4})?", text.strip()):
+        return typed[1]
+    placed = zips().drop_nulls("Latitude")
+    wanted = " ".join(text.replace(",", " ").lower().split())
+    city = pl.col("City").str.to_lowercase()
+    found = placed.filter(
+        (city == wanted) | (city + " " + pl.col("State").str.to_lowercase() == wanted)
+    )
+    if found.is_empty():
+        raise Refusal(f"No city called {text!r} is known. Type a ZIP code, or a city and state.")
+    sizes = found["State"].value_counts(sort=True)
+    # A village that shares a city's name is not a real doubt.
+    if sizes.height > 1 and sizes["count"][0] < 10 * sizes["count"][1]:
+        states = ", ".join(sorted(sizes["State"]))
+        raise Refusal(f"There is a {text} in {states}. Add the state.")
+    off_centre = sum(
+        (pl.col(name) - pl.col(name).median()).abs() for name in ("Latitude", "Longitude")
+    )
+    return str(found.filter(pl.col("State") == sizes["State"][0]).sort(off_centre, "Zip")["Zip"][0])
+
+
+@cache
+def _cached() -> pl.DataFrame:
+    """Building the table takes half a second, so it is kept on disk where that is possible."""
+    path = user_cache_path("dbe-atlas") / f"zips-1-{version('zipcodes')}.parquet"
+    with suppress(OSError, pl.exceptions.PolarsError):
+        return pl.read_parquet(path.read_bytes())
+    table = _build()
+    with suppress(OSError), replacing(path) as scratch:
+        table.write_parquet(scratch)
+    return table
+
+
+def _build() -> pl.DataFrame:
+    import zipcodes  # noqa: PLC0415 - slow, and rarely needed
+
+    @cache
+    def county(state: str, name: str) -> str | None:
+        found = find_county(state, name)
+        return found.name if found else None
+
+    entries = [entry for entry in zipcodes.list_all() if entry["state"] in STATES]
+    table = pl.DataFrame(
+        {
+            "Zip": [entry["zip_code"] for entry in entries],
+            "City": [entry["city"] for entry in entries],
+            "State": [entry["state"] for entry in entries],
+            "County": [county(entry["state"], entry["county"]) for entry in entries],
+            "Latitude": [float(entry["lat"] or 0) or None for entry in entries],
+            "Longitude": [float(entry["long"] or 0) or None for entry in entries],
+        }
+    )
+    return table.with_columns(pl.col("City").str.replace("^Mc ", "Mc"))

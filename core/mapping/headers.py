@@ -1,0 +1,96 @@
+"""What a header's spelling says about it."""
+
+import re
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from core.dataset import Dataset, Field, Kind
+from core.mapping.recipe import Recipe
+from core.reading import Vocabulary
+from core.reading.header import without_repeat_number
+from core.text import spelling_key
+
+
+class Spelling(IntEnum):
+    UNRELATED = 0
+    HINT = 1
+    VARIANT = 2
+    ALIAS = 3
+
+
+def vocabulary(dataset: Dataset, known: list[Recipe]) -> Vocabulary:
+    """The headers that the dataset declares, and those that saved recipes have mapped."""
+    mapped = {
+        base_key(header)
+        for recipe in known
+        for headers in recipe.columns.values()
+        for header in headers
+    }
+
+    @cache
+    def is_header(cell: str) -> bool:
+        if len(cell) > 60:
+            return False
+        return (
+            base_key(cell) in mapped or _any_variant(dataset).fullmatch(base_key(cell)) is not None
+        )
+
+    return Vocabulary(is_header, dataset.looks_like_record)
+
+
+def base_key(header: str) -> str:
+    return spelling_key(without_repeat_number(header))
+
+
+def is_private(dataset: Dataset, header: str) -> bool:
+    return bool(dataset.private_headers and re.search(dataset.private_headers, base_key(header)))
+
+
+def is_look_alike(field: Field, header: str) -> bool:
+    return bool(field.look_alikes and re.search(field.look_alikes, base_key(header)))
+
+
+@lru_cache(maxsize=20_000)
+def spellings(dataset: Dataset, header: str) -> dict[str, Spelling]:
+    """How much the header is spelled like each field that it resembles at all."""
+    key = base_key(header)[:200]
+    variant = _any_variant(dataset).fullmatch(key)
+    by_alias = _fields_by_alias(dataset)
+    found = {}
+    for field in dataset.stored_fields:
+        if by_alias.get(key) is field or header == field.name:
+            found[field.name] = Spelling.ALIAS
+        elif key in by_alias or is_look_alike(field, header):
+            continue
+        elif variant and by_alias[variant[1]] is field:
+            found[field.name] = Spelling.VARIANT
+        elif field.hints and re.search(field.hints, key):
+            found[field.name] = Spelling.HINT
+    return found
+
+
+def is_flag(field: Field, header: str) -> bool:
+    """Whether the header itself names one of the field's values, as `DBE` over Y and N does."""
+    return bool(
+        field.kind is Kind.TAGS
+        and field.recognises
+        and field.recognises(without_repeat_number(header))
+    )
+
+
+def _aliases(field: Field) -> set[str]:
+    return set(map(spelling_key, (field.name, *field.aliases))) - {""}
+
+
+@lru_cache(maxsize=64)
+def _fields_by_alias(dataset: Dataset) -> dict[str, Field]:
+    return {alias: field for field in dataset.stored_fields for alias in _aliases(field)}
+
+
+@lru_cache(maxsize=64)
+def _any_variant(dataset: Dataset) -> re.Pattern[str]:
+    """An alias, the longest that fits, among words and numbers that add nothing to it."""
+    filler = "|".join(dataset.filler_words) or "(?!)"
+    number = r"|\d" if dataset.filler_words else ""
+    aliases = "|".join(sorted(_fields_by_alias(dataset), key=len, reverse=True)) or "(?!)"
+    return re.compile(rf"(?:{filler}){{0,3}}({aliases})(?:{filler}{number}){{0,3}}")

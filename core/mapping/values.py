@@ -1,0 +1,91 @@
+"""What a column's values say about it."""
+
+import re
+from collections.abc import Callable
+
+import polars as pl
+
+from core.dataset import Field, Kind
+from core.dates import parse_date
+from core.geography.states import state_code
+from core.geography.zips import place_by_zip
+
+YES = frozenset(
+    {"y", "yes", "x", "true", "t", "1", "1.0", "certified", "active", "approved", "✓", "✔"}
+)
+NO = frozenset(
+    {
+        "n",
+        "no",
+        "false",
+        "f",
+        "0",
+        "0.0",
+        "not certified",
+        "none",
+        "n/a",
+        "na",
+        "-",
+        "expired",
+        "inactive",
+        "pending",
+        "denied",
+    }
+)
+_SAMPLE_SIZE = 30
+_SAMPLE_CHARACTERS = 300
+
+
+def samples(records: pl.DataFrame) -> dict[str, list[str]]:
+    """A few filled cells of each column, spread over the whole file."""
+    spread = records.gather_every(max(1, records.height // _SAMPLE_SIZE))
+    found = {}
+    for column in spread:
+        values = column.drop_nulls()
+        if values.len() < _SAMPLE_SIZE / 3 and spread.height < records.height:
+            values = records[column.name].drop_nulls().head(_SAMPLE_SIZE)
+        found[column.name] = [value[:_SAMPLE_CHARACTERS].strip() for value in values.to_list()]
+    return found
+
+
+def agreement(field: Field, values: list[str]) -> float | None:
+    """The share of the values that look right for the field, or None if there is no telling."""
+    recognises = field.recognises or _RECOGNISERS.get(field.kind)
+    telling = [
+        value for value in values if value.lower() not in ("n/a", "na", "none", "-", "http://")
+    ]
+    if recognises is None or not telling:
+        return None
+    return sum(map(recognises, telling)) / len(telling)
+
+
+def is_yes_no(values: list[str], header: str) -> bool:
+    answers = YES | NO | {header.lower()}
+    return sum(value.lower() in answers for value in values) >= 0.9 * len(values)
+
+
+def _matches(pattern: str) -> Callable[[str], bool]:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return lambda value: bool(compiled.search(value))
+
+
+def _is_zip(value: str) -> bool:
+    digits = re.fullmatch(r"(\d{3,5})(\.0|-\d{0,4})?|(\d{5}) ?\d{4}", value)
+    return bool(digits and (digits[1] or digits[3]).zfill(5) in place_by_zip())
+
+
+def _is_city_and_state(value: str) -> bool:
+    parts = re.fullmatch(r"[^\d,]+, *([A-Za-z. ]+?)[, ]*(\d{5}(-\d{4})?)?", value)
+    return bool(parts and state_code(parts[1]))
+
+
+_RECOGNISERS: dict[Kind, Callable[[str], bool]] = {
+    Kind.STATE: lambda value: state_code(value) is not None,
+    Kind.ZIP: _is_zip,
+    Kind.CITY: _is_city_and_state,
+    Kind.STREET: _matches(r"^(\d+[a-z]?(-\d+)? +(?!- )\w+\.?\s+\w|p\.? ?o\.? ?box )"),
+    Kind.URL: _matches(r"^(https?:|www\.|[\w-]+\.(com|net|org|biz|us)\b)"),
+    Kind.EMAIL: _matches(r"^[^@\s]+@[^@\s]+\.\w+"),
+    Kind.PHONE: _matches(r"^\D{0,3}1?\D{0,2}\d{3}\D{0,3}\d{3}\D{0,3}\d{4}"),
+    Kind.DATE: lambda value: parse_date(value) is not None,
+}

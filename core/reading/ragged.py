@@ -1,0 +1,63 @@
+"""Finds the records of delimited text whose cells have slipped out of their columns."""
+
+import polars as pl
+
+from core.reading.table import WIDTH, Grid, Row
+
+# Where a column's values share one of these shapes, a slipped cell stands out.
+_SHAPES = (r"^\s*[\d(][\d\s().,/-]*$", r"^\s*[A-Za-z]{2}\s*$", "@")
+_SAMPLE = 200
+
+
+def find_ragged(
+    body: Grid, is_filled: pl.DataFrame, is_record: pl.Series, header: Row
+) -> dict[int, str]:
+    """The position of each ragged record, with the reason.
+
+    Spare or missing separators at the end of a line are harmless, and some programs write them.
+    """
+    if WIDTH not in body.origins or not is_record.any():
+        return {}
+    widths = body.origins[WIDTH]
+    named = max((at + 1 for at, label in enumerate(header) if label), default=0)
+    usual = int(widths.filter(is_record).mode().sort()[0])
+    # A column without a header is real when most records fill it.
+    unnamed_are_real = usual > named and is_filled[:, usual - 1].filter(is_record).sum() > max(
+        is_record.sum() / 2, 2 if named else 0
+    )
+    columns = usual if unnamed_are_real else named
+    overflows = is_filled.select(
+        pl.any_horizontal(pl.repeat(False, pl.len()), *is_filled.columns[columns:])
+    ).to_series()
+
+    is_regular = is_record & ~overflows & (widths == max(usual, columns))
+    suspects = (is_record & ~is_regular).arg_true()
+    if suspects.is_empty():
+        return {}
+    slipped = overflows[suspects] | _breaks_a_shape(
+        body.cells.filter(is_regular).head(_SAMPLE), body.cells[suspects]
+    )
+    writes_blank_endings = columns and not is_filled[:, columns - 1].filter(is_regular).all()
+    is_rare = suspects.len() <= is_regular.sum() / 20
+    if writes_blank_endings or is_rare:
+        slipped |= widths[suspects] < columns
+    ragged = suspects.filter(slipped)
+    return {
+        at: f"it has {'more' if width > columns else 'fewer'} cells than the header's {columns}"
+        for at, width in zip(ragged, widths[ragged], strict=True)
+    }
+
+
+def _breaks_a_shape(regular: pl.DataFrame, suspects: pl.DataFrame) -> pl.Series:
+    broken = pl.repeat(False, suspects.height, eager=True)
+    for shape in _SHAPES if regular.height else ():
+        shares = regular.select(
+            pl.all().replace("", None).str.contains(shape).mean().fill_null(0)
+        ).row(0)
+        for name, share in zip(regular.columns, shares, strict=True):
+            if share >= 0.9:
+                cells = suspects[name]
+                broken |= (~cells.str.contains(shape) & (cells.str.strip_chars() != "")).fill_null(
+                    False
+                )
+    return broken

@@ -1,0 +1,148 @@
+"""Sorts the rows under a header into records, damaged records and rows to leave out."""
+
+import re
+from datetime import date
+
+import polars as pl
+
+from core import limits
+from core.columns import LINE
+from core.dates import find_date
+from core.problems import Refusal
+from core.reading.header import Header, find_header, unique_names
+from core.reading.notes import SparseRow, reasons_to_leave_out
+from core.reading.ragged import find_ragged
+from core.reading.table import TEXT, WIDTH, Grid, Layout, LeftOut, Table, Vocabulary
+from core.text import spelling_key
+
+_SPARSE = 3
+_STATES_A_DATE = re.compile(
+    r"as of|updated|generated|printed|exported|run date|report date", re.IGNORECASE
+)
+_OTHER_DATE = re.compile(r"expir|since|between|after|before|\brule\b|\bact\b", re.IGNORECASE)
+
+
+def extract_table(
+    grid: Grid, format_name: str, vocabulary: Vocabulary, header_line: int | None
+) -> Table:
+    _enforce_cell_length(grid)
+    header = find_header(grid, vocabulary, header_line)
+    if header is None:
+        raise Refusal("it is empty.")
+    lines = grid.origins[LINE]
+    first_line = lines[header.end - 1] if header.end else 0
+    above = [" ".join(filter(None, row)) for row in grid.rows(range(header.start))]
+    above += [text for line, text in grid.unreadable if line < first_line]
+    banner = [*grid.preface, *filter(None, above)]
+
+    body = Grid(grid.cells.slice(header.end), grid.origins.slice(header.end))
+    is_filled = body.cells.select((pl.all().str.strip_chars_start() != "").fill_null(False))
+    fill = is_filled.select(pl.sum_horizontal(pl.all().cast(pl.Int32))).to_series()
+    notes = _repeated_headers(body, grid, header) | _notes(body, header, fill, banner, vocabulary)
+    is_record = (fill > 0).scatter(list(notes), False)
+    ragged = find_ragged(body, is_filled, is_record, header.cells)
+    is_record = is_record.scatter(list(ragged), False)
+
+    damaged = [
+        LeftOut(lines[header.end + at], why, body.origins[TEXT][at].strip())
+        for at, why in ragged.items()
+    ]
+    damaged += [
+        LeftOut(line, "a quote never closes", text)
+        for line, text in grid.unreadable
+        if line > first_line
+    ]
+    if not is_record.any() and not damaged:
+        raise Refusal("it has a header but no records.")
+
+    records = _named_columns(body.cells, is_filled, is_record, header)
+    noted = sorted(notes)
+    left_out = [
+        LeftOut(lines[header.end + at], notes[at], " ".join(filter(None, row)))
+        for at, row in zip(noted, body.rows(noted), strict=True)
+    ]
+    as_of = _as_of(banner, [note.text for note in left_out if note.reason == "footer"])
+    layout = Layout(
+        format_name, records.columns, first_line, grid.sheet, [], banner, as_of, left_out
+    )
+    return Table(
+        layout,
+        records,
+        body.origins[LINE].filter(is_record),
+        sorted(damaged, key=lambda row: row.line),
+    )
+
+
+def _enforce_cell_length(grid: Grid) -> None:
+    longest_row = grid.origins[TEXT].str.len_bytes().max() if TEXT in grid.origins else None
+    if not isinstance(longest_row, int) or longest_row > limits.CELL_CHARACTERS:
+        longest = grid.cells.select(pl.all().str.len_chars().max().fill_null(0)).row(0)
+        limits.enforce(max(longest), limits.CELL_CHARACTERS, "characters in one cell")
+
+
+def _named_columns(
+    cells: pl.DataFrame, is_filled: pl.DataFrame, is_record: pl.Series, header: Header
+) -> pl.DataFrame:
+    """The records under their headers, without the margins that have neither header nor data."""
+    labels = header.cells or [""] * cells.width
+    in_use = is_filled.filter(is_record).select(pl.all().any()).row(0)
+    kept = [at for at, label in enumerate(labels) if label or in_use[at]]
+    names = unique_names([labels[at] for at in kept])
+    blanked = cells.select(pl.when(is_filled[:, at]).then(pl.nth(at)).alias(str(at)) for at in kept)
+    return blanked.filter(is_record).rename(dict(zip(blanked.columns, names, strict=True)))
+
+
+def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
+    found = {}
+    for row in grid.rows(range(header.start, header.end)):
+        if not any(row):
+            continue
+        keys = [spelling_key(cell) for cell in row]
+        at = next(position for position, cell in enumerate(row) if cell)
+        words = r"\s+".join(pl.escape_regex(word) for word in row[at][:200].split())
+        alike = body.cells[:, at].str.contains(rf"(?i)^[\s\x{{feff}}]*{words}\s*$").arg_true()
+        for position, cells in zip(alike, body.rows(alike), strict=True):
+            if [spelling_key(cell) for cell in cells] == keys:
+                found[position] = "repeated header"
+    return found
+
+
+def _notes(
+    body: Grid, header: Header, fill: pl.Series, banner: list[str], vocabulary: Vocabulary
+) -> dict[int, str]:
+    occupied = (fill > 0).arg_true()
+    width = sum(map(bool, header.cells))
+    if occupied.is_empty() or not width:
+        return {}
+    usual_fill = int(fill[occupied].quantile(0.75, "higher") or 0)
+    full_rows = (fill > usual_fill / 2).arg_true()
+    sparse = ((fill > 0) & (fill <= _SPARSE) & (fill < max(width, 2))).arg_true()
+    margin = next(position for position, cell in enumerate(header.cells) if cell)
+    is_short = body.origins[WIDTH] < margin + width if WIDTH in body.origins else fill < 0
+    after_gap = fill.shift(1) == 0
+    first_row, last_full_row = occupied[0], full_rows[-1]
+    rows = {
+        at: SparseRow(
+            cells[margin:] if any(cells[margin:]) else cells,
+            bool(gap),
+            at == first_row,
+            at > last_full_row,
+            short,
+        )
+        for at, cells, gap, short in zip(
+            sparse, body.rows(sparse), after_gap[sparse], is_short[sparse], strict=True
+        )
+        if any(cells)
+    }
+    reasons = reasons_to_leave_out(list(rows.values()), banner, width, usual_fill, vocabulary)
+    return {at: reason for at, reason in zip(rows, reasons, strict=True) if reason}
+
+
+def _as_of(banner: list[str], footers: list[str]) -> date | None:
+    """A date that the file says is its own, else any date in its title."""
+    stated = [
+        text[found.start() :] for text in banner + footers if (found := _STATES_A_DATE.search(text))
+    ]
+    titles = [text for text in banner if len(text) < 120 and not _OTHER_DATE.search(text)]
+    dates = (find_date(text) or find_date(text, "day first") for text in stated + titles)
+    return next(filter(None, dates), None)

@@ -1,0 +1,1 @@
+"""Where files come from and go to: folders, Azure, S3, FTP and the web."""

@@ -1,0 +1,104 @@
+"""Azure Blob Storage and Data Lake Gen2, both through the blob endpoint."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from azure.core.exceptions import (
+    AzureError,
+    ClientAuthenticationError,
+    HttpResponseError,
+    ResourceNotFoundError,
+)
+from azure.storage.blob import BlobServiceClient, ContainerClient, LinearRetry
+
+from core.credentials import require_secret
+from core.problems import Refusal
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+
+DEFAULT_SECRET = "AZURE_STORAGE_CONNECTION_STRING"
+
+
+class AzureStore(Store):
+    def __init__(self, location: Location, credential: str | None) -> None:
+        parts = urlsplit(location.url)
+        self._location, self._credential = location, credential or parts.query or None
+        self._account_url = None
+        path = unquote(parts.path).lstrip("/")
+        if parts.scheme == "az":
+            self._container, self.path = parts.netloc, path
+        elif parts.scheme == "abfss":
+            self._container, self.path = parts.username or "", path
+        else:
+            self._container, _, self.path = path.partition("/")
+        if parts.scheme != "az":
+            self._account_url = f"https://{(parts.hostname or '').replace('.dfs.', '.blob.')}"
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        shown = self._location.shown
+        try:
+            with self._open() as self._client:
+                yield
+        except ResourceNotFoundError as error:
+            is_container = getattr(error, "error_code", "") == "ContainerNotFound"
+            raise Refusal(
+                f"There is no container {self._container!r}."
+                if is_container
+                else f"There is no file {shown}."
+            ) from None
+        except HttpResponseError as error:
+            if isinstance(error, ClientAuthenticationError) or error.status_code in (401, 403):
+                raise Refusal(
+                    f"Azure refused the sign-in for {shown}. Check the key, SAS or role, and its expiry."
+                ) from None
+            raise Refusal(
+                f"Azure could not serve {shown} ({getattr(error, 'error_code', None) or 'the transfer broke'})."
+            ) from None
+        except AzureError:
+            raise Refusal(
+                f"The storage account for {shown} cannot be reached, or the transfer broke. Check its address and the network."
+            ) from None
+
+    def list(self, folder: str, *, deep: bool) -> Iterator[str]:
+        for blob in self._client.list_blobs(name_starts_with=folder or None, include=["metadata"]):
+            # Data Lake lists each folder as an empty blob.
+            if not blob.name.endswith("/") and (blob.metadata or {}).get("hdi_isfolder") != "true":
+                yield blob.name
+
+    def download(self, path: str, sink: Sink) -> None:
+        for chunk in self._client.download_blob(path, decompress=False).chunks():
+            sink(chunk)
+
+    def upload(self, path: str, data: bytes) -> None:
+        self._client.upload_blob(path, data, overwrite=True)
+
+    def _open(self) -> ContainerClient:
+        # Left alone, the SDK tries a dead server for more than a minute.
+        options: dict[str, Any] = {
+            "connection_timeout": TIMEOUT_SECONDS / 2,
+            "read_timeout": TIMEOUT_SECONDS,
+            "retry_policy": LinearRetry(backoff=1, random_jitter_range=0, retry_total=1),
+        }
+        credential: Any = self._credential
+        if self._location.entra:
+            from azure.identity import DefaultAzureCredential  # noqa: PLC0415
+
+            credential = DefaultAzureCredential()
+        elif not credential and not self._account_url:
+            credential = require_secret(DEFAULT_SECRET)
+        try:
+            if self._account_url and not (isinstance(credential, str) and ";" in credential):
+                return ContainerClient(self._account_url, self._container, credential, **options)
+            if isinstance(credential, str):
+                return BlobServiceClient.from_connection_string(
+                    credential, **options
+                ).get_container_client(self._container)
+        except ValueError:
+            raise Refusal(
+                "The Azure secret is not a valid connection string, or the URL names no container."
+            ) from None
+        raise Refusal(
+            "Entra sign-in needs the account in the URL: https://ACCOUNT.blob.core.windows.net/CONTAINER/."
+        )

@@ -1,0 +1,50 @@
+"""A file to be read, known by the hash of its content."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core import limits
+from core.problems import Refusal
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    digest: str
+    size: int
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+    start: bytes = b""
+    """The first few bytes, which tell an archive without reading it all."""
+    name_parts: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What each `{name}` in the pattern that found the file stood for."""
+
+    @classmethod
+    def at(cls, path: Path, name: str | None = None) -> "File":
+        with naming(name or path.name):
+            try:
+                with path.open("rb") as stream:
+                    size = path.stat().st_size
+                    limits.enforce_size(size, limits.FILE_BYTES)
+                    if not path.is_file():
+                        return cls.of(name or path.name, stream.read(limits.FILE_BYTES + 1))
+                    start = stream.peek()[:4]
+                    digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            except OSError as error:
+                raise Refusal(f"it cannot be opened ({error.strerror}).") from error
+        return cls(name or path.name, digest, size, path.read_bytes, start)
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "File":
+        return cls(name, hashlib.sha256(data).hexdigest(), len(data), lambda: data, data[:4])
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Makes any refusal say which file it is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(f"{name}: {refusal}") from refusal

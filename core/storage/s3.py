@@ -1,0 +1,77 @@
+"""Amazon S3 and servers like it, through boto3 (the `s3` extra)."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import boto3
+from botocore import UNSIGNED
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+
+from core.limits import MEGABYTE
+from core.problems import Refusal
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+
+
+class S3Store(Store):
+    def __init__(self, location: Location, credential: str | None) -> None:
+        self._location = location
+        self._bucket, _, self.path = location.url.removeprefix("s3://").partition("/")
+        key, _, secret = (credential or "").partition(":")
+        self._keys = (
+            {"aws_access_key_id": key, "aws_secret_access_key": secret} if credential else {}
+        )
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        shown = self._location.shown
+        config = Config(
+            connect_timeout=TIMEOUT_SECONDS / 2,
+            read_timeout=TIMEOUT_SECONDS,
+            retries={"total_max_attempts": 2},
+            signature_version=UNSIGNED if self._location.anonymous else None,
+        )
+        try:
+            self._client = boto3.Session().client(
+                "s3", endpoint_url=self._location.endpoint, config=config, **self._keys
+            )
+            yield
+        except ClientError as error:
+            code = error.response["Error"]["Code"]
+            missing = {
+                "NoSuchBucket": f"There is no bucket {self._bucket!r}.",
+                "NoSuchKey": f"There is no file {shown}.",
+            }
+            raise Refusal(
+                missing.get(
+                    code, f"S3 refused {shown} ({code}). Check the keys and their permissions."
+                )
+            ) from None
+        except NoCredentialsError:
+            raise Refusal(
+                f"No AWS credentials were found for {shown}. Name a secret, or say anonymous = true."
+            ) from None
+        except BotoCoreError:
+            raise Refusal(
+                f"{shown} cannot be reached, or the transfer broke. Check its address and the network."
+            ) from None
+
+    def list(self, folder: str, *, deep: bool) -> Iterator[str]:
+        pages = self._client.get_paginator("list_objects_v2").paginate(
+            Bucket=self._bucket, Prefix=folder, Delimiter="" if deep else "/"
+        )
+        return (
+            entry["Key"]
+            for page in pages
+            for entry in page.get("Contents", [])
+            if not entry["Key"].endswith("/")
+        )
+
+    def download(self, path: str, sink: Sink) -> None:
+        for chunk in self._client.get_object(Bucket=self._bucket, Key=path)["Body"].iter_chunks(
+            MEGABYTE
+        ):
+            sink(chunk)
+
+    def upload(self, path: str, data: bytes) -> None:
+        self._client.put_object(Bucket=self._bucket, Key=path, Body=data)

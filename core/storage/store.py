@@ -1,0 +1,62 @@
+"""What every kind of storage offers, and how a place in one is written down."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from urllib.parse import urlsplit
+
+from core.document import Document
+
+TIMEOUT_SECONDS = 8
+Sink = Callable[[bytes], None]
+
+
+class Location(Document):
+    url: str
+    """A local path or a URL. Its last parts may hold `*`, `**` or `{name}`."""
+    secret: str | None = None
+    """The name of the connection string, SAS, key or password; never its value."""
+    entra: bool = False
+    anonymous: bool = False
+    endpoint: str | None = None
+    """The address of an S3-compatible server that is not Amazon's."""
+
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.url
+
+    @property
+    def shown(self) -> str:
+        """The URL without any password or signature."""
+        if self.is_local:
+            return self.url
+        parts = urlsplit(self.url)
+        user, _, host = parts.netloc.rpartition("@")
+        return f"{parts.scheme}://{user.partition(':')[0] + '@' if user else ''}{host}{parts.path}"
+
+    def at(self, relative: str) -> "Location":
+        """A place under this folder."""
+        folder, mark, query = (self.url, "", "") if self.is_local else self.url.partition("?")
+        return self.changed(url=f"{folder.rstrip('/')}/{relative}{mark}{query}")
+
+
+class Store(ABC):
+    """A container, bucket, server or disk. Paths within it use forward slashes."""
+
+    path: str
+    """The part of the location's URL that lies within the store."""
+
+    @abstractmethod
+    def connected(self) -> AbstractContextManager[object]:
+        """Surrounds all use of the store, and turns its library's errors into refusals."""
+
+    @abstractmethod
+    def list(self, folder: str, *, deep: bool) -> Iterator[str]:
+        """Every file's path, asked for afresh. Without `deep`, subfolders may be left out."""
+
+    @abstractmethod
+    def download(self, path: str, sink: Sink) -> None:
+        """Passes on the file's bytes as they come, and fails if they stop short."""
+
+    @abstractmethod
+    def upload(self, path: str, data: bytes) -> None: ...

@@ -1,0 +1,111 @@
+"""Listing, fetching and writing files at any location."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from core import limits
+from core.credentials import require_secret
+from core.problems import Refusal
+from core.reading.archives import is_paperwork
+from core.storage.file import File, naming
+from core.storage.local import LocalStore
+from core.storage.patterns import Pattern
+from core.storage.store import Location, Store
+
+
+def browse(location: Location, credential: str | None = None) -> list[str]:
+    """Every file under a folder, relative to it."""
+    store = _open(location, credential)
+    folder = store.path if not store.path or store.path.endswith("/") else f"{store.path}/"
+    with store.connected():
+        return sorted(path.removeprefix(folder) for path in store.list(folder, deep=True))
+
+
+def fetch(
+    location: Location,
+    scratch: Path,
+    credential: str | None = None,
+    on_progress: Callable[[], None] = lambda: None,
+) -> list[File]:
+    """The files that a location names. Finding none is an error, never an empty list."""
+    if location.is_local and Path(location.url).exists() and not Path(location.url).is_dir():
+        return [File.at(Path(location.url))]
+    store = _open(location, credential)
+    with store.connected():
+        found: dict[str, dict[str, str]] = {store.path: {}}
+        if pattern := Pattern.parse(store.path):
+            paths = [
+                path
+                for path in sorted(store.list(pattern.folder, deep=pattern.is_deep))
+                if not is_paperwork(path.removeprefix(pattern.folder))
+            ]
+            found = {path: parts for path in paths if (parts := pattern.match(path)) is not None}
+            if not found:
+                raise Refusal(f"No file matches {location.shown}.")
+        files = []
+        for path, parts in found.items():
+            name = PurePosixPath(path).name
+            local = (
+                Path(path)
+                if location.is_local
+                else _download(store, path, scratch / secrets.token_hex(8), on_progress)
+            )
+            files.append(replace(File.at(local, name), name_parts=parts))
+    return files
+
+
+def put(location: Location, data: bytes) -> None:
+    store = _open(location, None)
+    with store.connected():
+        store.upload(store.path, data)
+
+
+def _download(store: Store, path: str, target: Path, on_progress: Callable[[], None]) -> Path:
+    with target.open("wb") as output:
+
+        def sink(chunk: bytes) -> None:
+            output.write(chunk)
+            with naming(PurePosixPath(path).name):
+                limits.enforce_size(output.tell(), limits.FILE_BYTES)
+            on_progress()
+
+        store.download(path, sink)
+    return target
+
+
+def _open(location: Location, credential: str | None) -> Store:
+    """Each kind's library is imported only when it is used: together they take over a second."""
+    if location.is_local:
+        return LocalStore(location)
+    try:
+        parts = urlsplit(location.url)
+        _ = parts.port
+    except ValueError:
+        raise Refusal("That is not a valid URL. Check its host and port.") from None
+    credential = credential or (require_secret(location.secret) if location.secret else None)
+    if parts.scheme in ("az", "abfss") or (parts.hostname or "").endswith(
+        (".blob.core.windows.net", ".dfs.core.windows.net")
+    ):
+        from core.storage.azure import AzureStore  # noqa: PLC0415
+
+        return AzureStore(location, credential)
+    if parts.scheme == "s3":
+        try:
+            from core.storage.s3 import S3Store  # noqa: PLC0415
+        except ImportError:
+            raise Refusal("S3 needs the s3 extra: install dbe-atlas[s3].") from None
+        return S3Store(location, credential)
+    if parts.scheme in ("ftp", "ftps"):
+        from core.storage.ftp import FtpStore  # noqa: PLC0415
+
+        return FtpStore(location, credential)
+    if parts.scheme in ("http", "https"):
+        from core.storage.web import WebStore  # noqa: PLC0415
+
+        return WebStore(location, credential)
+    raise Refusal(
+        f"{parts.scheme}:// is not supported. Use az, abfss, s3, ftp, ftps, https or a local path."
+    )

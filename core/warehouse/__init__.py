@@ -1,0 +1,1 @@
+"""Talking to SQLite, SQL Server and PostgreSQL: connections, locks, bulk writes and migrations."""

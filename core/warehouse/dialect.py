@@ -1,0 +1,91 @@
+"""What differs between databases. Everything else is written once, in SQLAlchemy."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from sqlalchemy import URL, Connection, Engine
+
+LOCK_WAIT_SECONDS = 900
+CONNECT_SECONDS = 10
+LOCK_IS_BUSY = "Another load is holding the database. Try again when it has finished."
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    """A column of a table that is not ours."""
+
+    name: str
+    type: str
+    length: int | None
+    """None where there is no limit."""
+    nullable: bool
+    has_default: bool
+    is_generated: bool
+    scale: int | None = None
+    collation: str | None = None
+
+
+class Dialect(ABC):
+    """Connections run in autocommit; a transaction is always begun by name."""
+
+    name: str
+    begin = "BEGIN"
+    begin_staging = "BEGIN"
+    commit = "COMMIT"
+    rollback = "ROLLBACK"
+    has_schemas = True
+    alters_in_transactions = True
+    has_writer_lock = True
+
+    @abstractmethod
+    def engine(self, url: URL) -> Engine: ...
+
+    @abstractmethod
+    def writer_lock(
+        self, connection: Connection, name: str, wait: int
+    ) -> AbstractContextManager[object]:
+        """Excludes other writers, and is released by the server or system if this process dies."""
+
+    @abstractmethod
+    def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
+        """Writes rows by the driver's fastest safe route. Names arrive quoted."""
+
+    @abstractmethod
+    def columns(self, connection: Connection, schema: str | None, table: str) -> list[ColumnInfo]:
+        """Empty if there is no such table."""
+
+    @abstractmethod
+    def widen(
+        self, table: str, quoted_column: str, column: ColumnInfo, length: int | None
+    ) -> str | None:
+        """The statement that lets a text column hold any text of this length."""
+
+    def label(self, url: URL) -> str:
+        return f"{self.name} database {url.database or ''} on {url.host or 'the configured server'}"
+
+    def exists(self, url: URL) -> bool:
+        """Whether connecting is harmless: it would create a SQLite file."""
+        return True
+
+    def exclude_readers(self, connection: Connection, table: str) -> None:  # noqa: B027
+        """Keeps readers from seeing half a transaction, where they would otherwise."""
+
+    def length(self, text: pl.Expr) -> pl.Expr:
+        """Text's length as the database's column limits count it."""
+        return text.str.len_chars()
+
+    def is_single_byte(self, column: ColumnInfo) -> bool:
+        """Whether a text column is limited to one code page."""
+        return False
+
+    def for_connection(self, connection: Connection) -> "Dialect":
+        return self
+
+    def require_warehouse_support(self) -> None:  # noqa: B027
+        """Refuses where the database can take a plain table but not the warehouse."""
+
+    def table_options(self) -> str:
+        return ""

@@ -1,0 +1,206 @@
+"""SQL Server, Azure SQL and Synapse, through pyodbc.
+
+No MERGE, table-valued parameters or OPENJSON: without them every statement also runs on Babelfish.
+"""
+
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import polars as pl
+from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+
+from core.credentials import find_secret
+from core.problems import Refusal
+from core.warehouse.dialect import CONNECT_SECONDS, LOCK_IS_BUSY, ColumnInfo, Dialect
+from core.warehouse.errors import MISSING_DRIVER
+from core.warehouse.information_schema import describe
+from core.warehouse.settings import ENTRA_DEFAULT
+
+LONGEST_BOUNDED_TEXT = 4_000
+_ROWS_PER_CALL = 2_000
+_ACCESS_TOKEN_ATTRIBUTE = 1256
+_SYNAPSE_EDITION = 6
+_LOCK = text(
+    "SET NOCOUNT ON; DECLARE @result int;"
+    " EXEC @result = sp_getapplock @Resource = :name, @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = :wait;"
+    " SELECT @result AS result"
+)
+_GENERATED = text(
+    "SELECT c.name FROM sys.columns AS c INNER JOIN sys.tables AS t ON c.object_id = t.object_id"
+    " INNER JOIN sys.schemas AS s ON t.schema_id = s.schema_id"
+    " WHERE s.name = :schema AND t.name = :table AND (c.is_identity = 1 OR c.is_computed = 1 OR c.system_type_id = 189)"
+)
+
+
+class SqlServer(Dialect):
+    name = "SQL Server"
+    begin = "SET XACT_ABORT ON; BEGIN TRANSACTION"
+    # Under XACT_ABORT, a failed fast_executemany goes on writing outside the transaction.
+    begin_staging = "SET XACT_ABORT OFF; BEGIN TRANSACTION"
+    commit = "COMMIT TRANSACTION"
+    rollback = "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION"
+
+    def engine(self, url: URL) -> Engine:
+        # A connection that the driver manager kept alive would keep its lock too.
+        _pyodbc().pooling = False  # type: ignore[attr-defined]
+        url, wants_token = with_safe_defaults(url)
+        engine = create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            pool_pre_ping=True,
+            connect_args={"timeout": CONNECT_SECONDS},
+        )
+        if wants_token:
+            event.listen(engine, "do_connect", _sign_in_with_entra)
+        return engine
+
+    def for_connection(self, connection: Connection) -> Dialect:
+        edition = connection.exec_driver_sql(
+            "SELECT CAST(SERVERPROPERTY('EngineEdition') AS int) AS edition"
+        ).scalar()
+        return Synapse() if edition == _SYNAPSE_EDITION else self
+
+    @contextmanager
+    def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
+        if connection.execute(_LOCK, {"name": name, "wait": wait * 1000}).scalar_one() < 0:
+            raise Refusal(LOCK_IS_BUSY)
+        yield
+
+    def exclude_readers(self, connection: Connection, table: str) -> None:
+        # Without snapshots, a scan could pass rows before they change and meet others after.
+        connection.exec_driver_sql(
+            f"SELECT TOP (1) 1 AS held FROM {table} WITH (TABLOCKX, HOLDLOCK)"
+        ).all()
+
+    def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
+        odbc = _pyodbc()
+        fixed = {
+            pl.Float64: (odbc.SQL_DOUBLE, 0, 0),
+            pl.Date: (odbc.SQL_TYPE_DATE, 10, 0),
+            pl.Datetime: (odbc.SQL_TYPE_TIMESTAMP, 23, 3),
+        }
+        statement = (
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        )
+        cursor.fast_executemany = True
+        for chunk in rows.iter_slices(_ROWS_PER_CALL):
+            # Left to guess, pyodbc sizes its buffers by the first row and by `max`.
+            sizes = []
+            for column in chunk:
+                if column.dtype == pl.String:
+                    longest = chunk.select(self.length(pl.col(column.name)).max()).item() or 1
+                    sizes.append(
+                        (odbc.SQL_WVARCHAR, longest if longest <= LONGEST_BOUNDED_TEXT else 0, 0)
+                    )
+                else:
+                    sizes.append(fixed.get(type(column.dtype), (odbc.SQL_BIGINT, 0, 0)))
+            cursor.setinputsizes(sizes)
+            cursor.executemany(statement, chunk.rows())
+
+    def length(self, text: pl.Expr) -> pl.Expr:
+        """nvarchar counts UTF-16 units, so a character past the basic plane counts twice."""
+        return text.str.len_chars() + text.str.count_matches(r"[\U00010000-\U0010FFFF]")
+
+    def is_single_byte(self, column: ColumnInfo) -> bool:
+        return column.type in ("varchar", "char", "text") and not (
+            column.collation or ""
+        ).upper().endswith("_UTF8")
+
+    def columns(self, connection: Connection, schema: str | None, table: str) -> list[ColumnInfo]:
+        names = {"schema": schema or connection.dialect.default_schema_name, "table": table}
+        return describe(connection, schema, table, connection.scalars(_GENERATED, names).all())
+
+    def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> str:
+        # ALTER COLUMN resets whatever it does not restate.
+        size = length if length and length <= LONGEST_BOUNDED_TEXT else "max"
+        collation = (
+            f" COLLATE {column.collation}"
+            if column.collation and re.fullmatch(r"\w+", column.collation)
+            else ""
+        )
+        return f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation} {'NULL' if column.nullable else 'NOT NULL'}"
+
+
+class Synapse(SqlServer):
+    """A dedicated SQL pool: no application locks or table hints, and no DDL in a transaction."""
+
+    name = "Azure Synapse"
+    begin = begin_staging = "BEGIN TRANSACTION"
+    rollback = "ROLLBACK TRANSACTION"
+    alters_in_transactions = False
+    has_writer_lock = False
+
+    @contextmanager
+    def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
+        yield
+
+    def exclude_readers(self, connection: Connection, table: str) -> None:
+        """A pool's readers see uncommitted rows unless its owner turns snapshot reads on."""
+
+    def require_warehouse_support(self) -> None:
+        raise Refusal(
+            "A Synapse pool cannot hold the warehouse. Keep that elsewhere, and use dbe export --table NAME --into URL."
+        )
+
+    def table_options(self) -> str:
+        # The default, a columnstore, cannot hold nvarchar(max).
+        return " WITH (HEAP, DISTRIBUTION = ROUND_ROBIN)"
+
+
+def with_safe_defaults(url: URL) -> tuple[URL, bool]:
+    """The URL with a driver and encryption, and whether to sign in with an Entra token."""
+    given = {key.lower(): key for key in url.query}
+    if "odbc_connect" in given:
+        whole = str(url.query[given["odbc_connect"]])
+        encrypted = whole if "encrypt=" in whole.lower() else f"{whole.rstrip(';')};Encrypt=yes"
+        return url.update_query_dict({given["odbc_connect"]: encrypted}), False
+    defaults = {} if "encrypt" in given else {"Encrypt": "yes"}
+    if "driver" not in given:
+        defaults["driver"] = find_secret("DBE_ODBC_DRIVER") or newest_driver(_pyodbc().drivers())
+    wants_token = url.query.get(given.get("authentication", "")) == ENTRA_DEFAULT
+    return url.update_query_dict(defaults).difference_update_query(
+        [given["authentication"]] if wants_token else []
+    ), wants_token
+
+
+def newest_driver(installed: list[str]) -> str:
+    versions = {
+        int(found[1]): name
+        for name in installed
+        if (found := re.fullmatch(r"ODBC Driver (\d+) for SQL Server", name))
+    }
+    if not versions:
+        raise Refusal(MISSING_DRIVER)
+    return versions[max(versions)]
+
+
+def _pyodbc() -> ModuleType:
+    try:
+        import pyodbc  # noqa: PLC0415 - needs unixODBC, which SQLite users may not have
+    except ImportError:
+        raise Refusal(MISSING_DRIVER) from None
+    return pyodbc
+
+
+def _sign_in_with_entra(
+    _dialect: object, _record: object, arguments: list[str], options: dict[str, Any]
+) -> None:
+    from azure.core.exceptions import AzureError  # noqa: PLC0415
+    from azure.identity import DefaultAzureCredential  # noqa: PLC0415
+
+    try:
+        token = (
+            DefaultAzureCredential()
+            .get_token("https://database.windows.net/.default")
+            .token.encode("utf-16-le")
+        )
+    except AzureError:
+        raise Refusal(
+            "No Microsoft Entra sign-in was found. Run az login, or give this computer a managed identity."
+        ) from None
+    arguments[0] = arguments[0].replace(";Trusted_Connection=Yes", "")
+    options["attrs_before"] = {_ACCESS_TOKEN_ATTRIBUTE: struct.pack("<I", len(token)) + token}

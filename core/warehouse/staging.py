@@ -1,0 +1,46 @@
+"""Staging tables. They are real tables: `fast_executemany` cannot fill temporary ones."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
+
+from core.problems import Refusal
+from core.warehouse.database import OURS, Session
+
+PREFIX = "AtlasStage_"
+
+
+@contextmanager
+def staging_table(session: Session, *columns: sa.Column[Any]) -> Iterator[sa.Table]:
+    table = sa.Table(f"{PREFIX}{secrets.token_hex(4)}", sa.MetaData(schema=OURS), *columns)
+    session.create(table)
+    try:
+        yield table
+    finally:
+        # If the connection is gone, the next writer drops it.
+        with suppress(SQLAlchemyError):
+            session.drop(table)
+
+
+def drop_abandoned(session: Session) -> None:
+    """Staging is only ever made under the writer's lock, so whatever the writer finds is dead."""
+    for name in session.table_names(session.database.schema):
+        if name.lower().startswith(PREFIX.lower()):
+            session.drop(sa.Table(name, sa.MetaData(schema=OURS)))
+
+
+def fill(session: Session, table: sa.Table, rows: pl.DataFrame) -> None:
+    session.insert(table, rows)
+    verify(session.count(table), rows.height, "staged rows")
+
+
+def verify(found: int, expected: int, what: str) -> None:
+    if found != expected:
+        raise Refusal(
+            f"The database holds {found:,} {what} where {expected:,} were expected, so nothing was changed. Try again."
+        )

@@ -1,0 +1,3 @@
+from dbe_atlas import main
+
+main()

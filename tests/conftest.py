@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from core.workspace import Workspace
+
+pytest_plugins = ["tests.servers"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test gets its own workspace, and never the developer's database or secrets."""
+    monkeypatch.setenv("DBE_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("DBE_SECRETS_FILE", str(tmp_path / "secrets.toml"))
+    for name in ("DBE_DATABASE_URL", "DBE_TRACEBACK", "AZURE_STORAGE_CONNECTION_STRING"):
+        monkeypatch.delenv(name, raising=False)
+    return Workspace.default()

@@ -1,0 +1,122 @@
+"""What many tests need: fictional files, and short ways through the product."""
+
+import csv
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from core import pipeline
+from core.actions import Actions
+from core.directory.fields import DIRECTORY
+from core.directory.sources import SourceBook
+from core.directory.store.tables import latest_loads
+from core.intake import Choices, Input
+from core.runs import Journal, Run
+from core.storage.file import File
+from core.warehouse.database import empty_result
+from core.workspace import Workspace
+
+PROJECT = Path(__file__).parent.parent
+SHARED = PROJECT.parent / "shared"
+EXPORTS = SHARED / "exports"
+needs_shared = pytest.mark.skipif(not EXPORTS.is_dir(), reason="../shared is absent")
+DBE = [sys.executable, "-m", "dbe_atlas"]
+
+
+def as_csv(rows, **dialect):
+    output = io.StringIO()
+    csv.writer(output, **dialect).writerows(rows)
+    return output.getvalue()
+
+
+def given(data, name="list.csv", **choices):
+    return Input(
+        File.of(name, data.encode() if isinstance(data, str) else data), Choices(**choices)
+    )
+
+
+def export(name, **choices):
+    return Input(File.at(EXPORTS / name), Choices(**choices))
+
+
+def clean(data, name="list.csv", **choices):
+    """One file through every stage short of the warehouse."""
+    source = data if isinstance(data, Input) else given(data, name, **choices)
+    book = SourceBook(Workspace.default(), empty_result(latest_loads()))
+    (cleaned,) = pipeline.prepare(DIRECTORY, pipeline.unpacked([source]), book)
+    return cleaned
+
+
+def cells(cleaned, *columns):
+    """Tuples of the named columns, or plain values for one column."""
+    rows = cleaned.rows.select(columns).collect()
+    return rows.to_series().to_list() if len(columns) == 1 else rows.rows()
+
+
+def act(warehouse, action, *, confirmed=False, workspace=None):
+    journal = Journal(workspace or Workspace.default(), Run("test", "test", "test"))
+    with journal.recording():
+        action(Actions(journal, warehouse, confirmed))
+    return journal.run
+
+
+def load(warehouse, *inputs, **options):
+    return act(warehouse, lambda actions: actions.load(list(inputs)), **options)
+
+
+def dbe(*arguments, **options):
+    """The real command, in its own process."""
+    return subprocess.run(
+        [*DBE, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        stdin=subprocess.DEVNULL,
+        check=False,
+        timeout=120,
+        **options,
+    )
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+HEADER = [
+    "Company Name",
+    "Address",
+    "City",
+    "State",
+    "Zip",
+    "Phone",
+    "Agency",
+    "Certification Type",
+    "Capability",
+    "NAICS",
+]
+TOWNS = [("Waco", "TX", "76701"), ("Austin", "TX", "78701"), ("Tulsa", "OK", "74103")]
+
+
+def firm(number, **changes):
+    """A fictional record, in the order of HEADER."""
+    city, state, zip_code = TOWNS[number % 3]
+    record = {
+        "name": f"Firm {number} Paving LLC",
+        "address": f"{number + 1} Elm St",
+        "city": city,
+        "state": state,
+        "zip": zip_code,
+        "phone": f"555-{100 + number // 10_000}-{number % 10_000:04}",
+        "agency": "TXDOT",
+        "program": "DBE",
+        "capability": "paving",
+        "naics": "237310",
+    }
+    return list((record | changes).values())
+
+
+def listing_file(records, name="tx_list.csv", as_of=None, header=HEADER, **choices):
+    banner = [[f"As of {as_of}"], []] if as_of else []
+    return given(as_csv([*banner, header, *records]), name, **choices)
