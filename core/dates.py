@@ -24,6 +24,7 @@ _SPELLINGS = [
 _EITHER_ORDER = _SPELLINGS[1]
 _SPREADSHEET_SERIAL = re.compile(r"([2-6]\d{4})(?:\.\d+)?", re.ASCII)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+_UNIX_MILLISECONDS = re.compile(r"[12]\d{12}", re.ASCII)
 
 
 def find_date(text: str, order: DateOrder = "month first") -> date | None:
@@ -35,9 +36,11 @@ def find_date(text: str, order: DateOrder = "month first") -> date | None:
 
 
 def parse_date(text: str, order: DateOrder = "month first") -> date | None:
-    """The date in a cell that is known to hold one, which may be a spreadsheet's day number."""
+    """The date in a cell that is known to hold one, which may be a count of days or time."""
     if serial := _SPREADSHEET_SERIAL.fullmatch(text):
         return _SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
+    if _UNIX_MILLISECONDS.fullmatch(text):
+        return date(1970, 1, 1) + timedelta(milliseconds=int(text))
     return find_date(text, order)
 
 

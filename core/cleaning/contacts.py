@@ -6,23 +6,25 @@ from core.columns import rewrite_where
 from core.dataset import Columns, Rule
 
 _HOST = r"[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]{2,}"
-_WEBSITE = rf"^https?://{_HOST}(:[0-9]+)?([/?#][^ ]*[^ /.,;])?$"
+_WEBSITE = rf"^https?://{_HOST}(:[0-9]+)?([/?#][^ ]*[^ /.,;#])?$"
 _EMAIL = rf"[a-z0-9._%+'&-]+@{_HOST}"
+_LINKED = r'(?i)["#](https?://[^"#]+)["#]'
 _PHONE = r"^[2-9][0-9]{2}-[0-9]{3}-[0-9]{4}$"
 
 
 def _websites(records: pl.DataFrame) -> Columns:
     def repair(cells: pl.Series) -> pl.Series:
-        text = pl.first()
+        # The address inside a link, a HYPERLINK formula or a database's `label#address#`.
+        text = pl.coalesce(pl.first().str.extract(_LINKED), pl.first())
         scheme = (
             pl.when(text.str.contains(r"(?i)^(https?:?/* ?)*https:?/"))
             .then(pl.lit("https://"))
             .otherwise(pl.lit("http://"))
         )
         bare = (
-            text.str.replace(r"(?i)^(https?(:/*|/+) ?)+", "")
+            text.str.replace(r"(?i)^(web ?site: ?|h?tt?ps?([:;]/*|/+) ?)+", "")
             .str.replace(r"[ ,;].*", "")
-            .str.strip_chars_end("/.")
+            .str.strip_chars_end("/.#")
         )
         host = bare.str.replace(r"[/?#].*", "")
         url = pl.concat_str(scheme, host.str.to_lowercase(), bare.str.strip_prefix(host))
@@ -72,6 +74,19 @@ def _emails(records: pl.DataFrame) -> Columns:
     }
 
 
+def _misplaced_emails(records: pl.DataFrame) -> Columns:
+    is_email = records["Website"].str.contains(f"(?i)^{_EMAIL}$") & records["Email"].is_null()
+    if not is_email.any():
+        return {}
+    return {
+        "Email": pl.when(is_email).then("Website").otherwise("Email"),
+        "Website": pl.when(~is_email.fill_null(False)).then("Website"),
+    }
+
+
+MISPLACED_EMAILS = Rule(
+    "misplaced emails", "Moves an email address given as the website to Email", _misplaced_emails
+)
 WEBSITES = Rule(
     "websites", "Makes each website one http or https address", _websites, "bad-website"
 )

@@ -16,8 +16,9 @@ _ODD_SPACE = r"[\x00-\x09\x0b-\x1f\x7f-\u00a0\u1680\u2000-\u200a\u2028\u2029\u20
 _UNTIDY = rf'^ | $|  |\n|{_ODD_SPACE}|{_INVISIBLE}|_x00|^="'
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 PLACEHOLDER = (
-    r"(?i)^[-_.,;:?*/#\s]*(?:n/?a|n\.a|none|null|nil|nan|unknown|tbd|not (?:applicable|available|provided|listed)"
-    r"|\(blank\)|same(?: as above)?|no data|#value!|#ref!)?[-_.,;:?*/#\s]*$"
+    r"(?i)^[-_.,;:?*/#\s]*(?:n/?a|n\.a|none|null|nil|nan|unknown|tbd|\(blank\)|no data"
+    r"|not (?:applicable|available|provided|listed)|same(?: as (?:above|mailing|physical))?"
+    r"|value!|ref!)?[-_.,;:?*/#\s]*$"
 )
 
 
@@ -96,7 +97,7 @@ def _matching(
 
 
 def _unescape(text: str) -> str:
-    # Only entities with their semicolon: `html.unescape` alone would also eat `R&not` and `a&copy=1`.
+    # Only entities with their semicolon: `html.unescape` alone would also eat `a&copy=1`.
     for _ in range(10):
         text, previous = re.sub(_ENTITY, lambda entity: _character(entity[0]), text), text
         if text == previous:

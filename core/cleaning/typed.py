@@ -39,7 +39,8 @@ def _dates(records: pl.DataFrame, field: Field) -> pl.Series:
         fitting = orders_that_fit(values)
         if len(fitting) > 1 and not field.date_order:
             raise Refusal(
-                f"{field.name} has dates such as {values[0]}, which could be month first or day first. Set the field's date_order."
+                f"{field.name} has dates such as {values[0]}, which could be month first"
+                " or day first. Set the field's date_order."
             )
         if usual not in fitting and map_distinct(values, partial(_iso, order=usual)).has_nulls():
             cells = map_distinct(column.filter(in_file), partial(_iso, order=fitting.pop()))

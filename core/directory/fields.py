@@ -1,11 +1,11 @@
 """The directory's fields and rules, declared once. Agencies' quirks are the aliases here."""
 
-from core.cleaning import addresses, contacts, places, text, typed
+from core.cleaning import addresses, contacts, continued, places, text, typed
 from core.dataset import Dataset, Field, Kind
 from core.directory.listings import LISTING_KEY, combine_duplicates, to_listings
 from core.directory.naics import NAICS_CODES, holds_a_code
 from core.directory.names import TRADE_NAMES, has_legal_form, looks_like_a_company
-from core.directory.programs import PROGRAMS, names_a_program
+from core.directory.programs import PROGRAMS, describes_work, names_a_program
 from core.directory.status import is_a_status
 
 
@@ -22,13 +22,16 @@ STORED_FIELDS = (
         "The legal name, in the company's own spelling",
         required=True,
         aliases=_aliases(
-            "company, business name, firm, firm name, vendor, vendor name, legal name, formal name, business, "
-            "supplier, supplier name, organization, organization name, entity name, contractor, contractor name, "
-            "DBE name, DBE firm, DBE firm name, name of firm, name of business, name of company, account name, "
-            "applicant name, co name, company name/DBA, business name/DBA, firm name/DBA, firm/DBA name"
+            "company, business name, firm, firm name, vendor, vendor name, legal name, "
+            "formal name, business, supplier, supplier name, organization, organization name, "
+            "entity name, contractor, contractor name, DBE name, DBE firm, DBE firm name, "
+            "name of firm, name of business, name of company, account name, applicant name, "
+            "co name, bus name, org name, legal entity name, DBE company name, firm name (DBA), "
+            "company name/DBA, business name/DBA, firm name/DBA, firm/DBA name"
         ),
         hints="name|company|firm|vendor|organi[sz]ation",
-        look_alikes=f"{_NOT_THE_COMPANYS}|type|categor|desc|dba|city|county|street|file|size|(id|no|number|\\d{{2}})$|struct|indust|service|class",
+        look_alikes=f"{_NOT_THE_COMPANYS}|type|categor|desc|dba|city|county|street|file|size"
+        "|(id|no|number|\\d{2})$|struct|indust|service|class",
         recognises=looks_like_a_company,
         unmistakable=True,
     ),
@@ -37,16 +40,18 @@ STORED_FIELDS = (
         Kind.TEXT,
         "The name it trades under",
         aliases=_aliases(
-            "DBA, doing business as, doing business as name, doing business as (DBA), trade name, alias, assumed name, fictitious name"
+            "DBA, doing business as, doing business as name, doing business as (DBA), trade name, "
+            "alias, assumed name, fictitious name"
         ),
-        hints="dba",
+        hints="^dba|dba(name)?$",
     ),
     Field(
         "Address",
         Kind.STREET,
         "The street, physical where the file has one",
         aliases=_aliases(
-            "street, street address, addr, addr street, PO box, suite, location address, full address"
+            "street, street address, addr, addr street, PO box, suite, location address, "
+            "full address"
         ),
         hints="addr|street|location",
         look_alikes=f"{_NOT_THE_COMPANYS}|email|web|internet|url|desc",
@@ -57,7 +62,8 @@ STORED_FIELDS = (
         Kind.CITY,
         "The city. A cell that also holds the state and ZIP is mapped here",
         aliases=_aliases(
-            "town, city name, city/town, standardized town, municipality, city state, city st, city state zip, city st zip, city state zip code, city and state, CSZ"
+            "town, city name, city/town, standardized town, municipality, city state, city st, "
+            "city state zip, city st zip, city state zip code, city and state, CSZ"
         ),
         hints="(?<!ethni)(?<!capa)city|town|location",
         look_alikes=_NOT_THE_COMPANYS,
@@ -68,10 +74,12 @@ STORED_FIELDS = (
         Kind.STATE,
         "The home state, as two letters",
         aliases=_aliases(
-            "st, state code, state name, state abbr, state abbreviation, state/province, province, state/territory"
+            "st, st code, state code, state name, state abbr, state abbreviation, state/province, "
+            "province, state/territory"
         ),
         hints="state",
-        look_alikes=f"{_NOT_THE_COMPANYS}|incorp|director|licen|work|serv|class|hub|categor|type|group",
+        look_alikes=f"{_NOT_THE_COMPANYS}|incorp|director|licen|work|serv|class|hub|categor"
+        "|type|group",
         unmistakable=True,
     ),
     Field(
@@ -79,10 +87,12 @@ STORED_FIELDS = (
         Kind.ZIP,
         "Five digits",
         aliases=_aliases(
-            "zip code, postal code, postcode, postal, 5 digit zip code, zip/postal code, zip+4, zip 5"
+            "zip code, postal code, postcode, postal, 5 digit zip code, zip/postal code, zip+4, "
+            "zip 5"
         ),
         hints="zip|postal",
-        look_alikes=f"{_NOT_THE_COMPANYS}|(id|no|number|num|code|codes|coord)$|nigp|ward|year|points",
+        look_alikes=f"{_NOT_THE_COMPANYS}|(id|no|number|num|code|codes|coord)$"
+        "|nigp|ward|year|points",
         unmistakable=True,
     ),
     Field(
@@ -90,7 +100,8 @@ STORED_FIELDS = (
         Kind.URL,
         "One http or https address",
         aliases=_aliases(
-            "web, URL, web address, website address, website URL, internet address, web page, home page, URLID"
+            "web, URL, web address, website address, website URL, internet address, web page, "
+            "home page, URLID"
         ),
         hints="web|url",
         look_alikes="client|agency|certif|profile|logo|link",
@@ -101,7 +112,9 @@ STORED_FIELDS = (
         Kind.TEXT,
         "Who certified it",
         aliases=_aliases(
-            "certifying agency, certification agency, cert agency, agency name, certified by, certifier, certifying entity, certifying member"
+            "certifying agency, certification agency, cert agency, certifying entity, "
+            "certifying member, certifying partner, home agency, agency, agency name, "
+            "certified by, certifier"
         ),
         hints="agency",
         look_alikes="phone|email|id$|address|contact",
@@ -111,12 +124,16 @@ STORED_FIELDS = (
         Kind.TAGS,
         "The program, one per listing",
         aliases=_aliases(
-            "certification, certifications, certification types, cert type, cert types, certs, program, programs, program type, active certifications, certified as, certificate type"
+            "certification, certifications, certification types, cert type, cert types, certs, "
+            "program, programs, program type, active certifications, certified as, "
+            "certificate type"
         ),
         hints="cert|type|categor|program|class|designation",
-        look_alikes="date|number|agency|^(company|firm|business|vendor|dba)?name$|desc|capab|file|source|goal|eligib|appliedfor|pending",
+        look_alikes="date|number|agency|^(company|firm|business|vendor|dba)?name$|desc|capab|file"
+        "|source|goal|eligib|appliedfor|pending",
         recognises=names_a_program,
-        when_absent="No column names the program, so these listings are not counted as DBE. If they are all in one program, set CertificationType to it.",
+        when_absent="No column names the program, so these listings are not counted as DBE."
+        " If they are all in one program, set CertificationType to it.",
         unmistakable=True,
     ),
     Field(
@@ -124,17 +141,22 @@ STORED_FIELDS = (
         Kind.LIST,
         "What it does, never cut short",
         aliases=_aliases(
-            "capabilities, description, desc, work description, description of work, description of services, "
-            "services, service, services provided, services offered, product, products, product or service, "
-            "products/services, products and services, product/service, goods and services, specialty, specialties, "
-            "keywords, business activity, type of work, work type, work types, scope of work, work performed, "
-            "service description, NAICS description, NAICS descriptions, NAICS title, commodity, commodities, "
-            "commodity description, commodity in search criteria, construction codes in search criteria, "
-            "work codes, construction work codes, SBE work codes, consulting disciplines, work categories, "
-            "work category, nature of business, capability statement, UNSPSC description"
+            "capabilities, description, desc, work description, description of work, "
+            "description of services, services, service, services provided, services offered, "
+            "product, products, product or service, products/services, products and services, "
+            "product/service, goods and services, specialty, specialties, keywords, "
+            "business activity, type of work, work type, work types, scope of work, "
+            "work performed, service description, NAICS description, NAICS descriptions, "
+            "NAICS title, commodity, commodities, commodity description, "
+            "commodity in search criteria, construction codes in search criteria, work codes, "
+            "construction work codes, SBE work codes, consulting disciplines, work categories, "
+            "work category, nature of business, capability statement, UNSPSC description, "
+            "description of business, type of service, work specialty, work code description, "
+            "work classification, work classes"
         ),
-        hints="descr|capabil|specialt|categor|industry",
-        look_alikes="client|job|project|cert|hub|status",
+        hints="descr|capabil|specialt|categor|industry|service|product|ofwork|typeofbusiness",
+        recognises=describes_work,
+        look_alikes="client|job|project|cert|hub|status|structure|legal|size|area$|count[yi]|disab",
         supplemented_by="NAICS",
     ),
     Field(
@@ -149,7 +171,9 @@ STORED_FIELDS = (
         "NAICS",
         Kind.LIST,
         "Industry codes, sorted",
-        aliases=_aliases("NAICS code, NAICS codes, NAICS codes(s), commodity codes"),
+        aliases=_aliases(
+            "NAICS code, NAICS codes, NAICS code(s), NAICS number, NAICS codes(s), commodity codes"
+        ),
         hints="naics|code",
         look_alikes="desc|title|capab|zip|(id|number|no|coord)$|client|job",
         recognises=holds_a_code,
@@ -160,7 +184,8 @@ STORED_FIELDS = (
         Kind.PHONE,
         "As 555-123-4567",
         aliases=_aliases(
-            "phone number, phone no, telephone, telephone number, tel, contact phone, contact phone number, work phone"
+            "phone number, phone no, telephone, telephone number, tel, phn, phn number, "
+            "contact phone, contact phone number, work phone"
         ),
         hints="phone",
         look_alikes="fax|toll|client|agency",
@@ -179,14 +204,18 @@ STORED_FIELDS = (
         Kind.LIST,
         "Where it is willing to work",
         aliases=_aliases(
-            "work areas, work location, work locations, market area, service area, service areas, counties, counties served, work counties, boroughs, districts, work districts, regions served"
+            "work areas, work location, work locations, market area, service area, service areas, "
+            "counties, counties served, work counties, boroughs, districts, work districts, "
+            "regions served"
         ),
     ),
     Field(
         "Status",
         Kind.TEXT,
         "As the file says. Expired, inactive or removed listings are left out of counts",
-        aliases=_aliases("status code, certification status, cert status, active, is active"),
+        aliases=_aliases(
+            "certification status, cert status, status, status code, active, is active"
+        ),
         hints="status",
         look_alikes="prequal|evaluation|registration|tax|bond|insur|licen",
         recognises=is_a_status,
@@ -196,7 +225,8 @@ STORED_FIELDS = (
         Kind.DATE,
         "Shown, but a past date excludes nothing",
         aliases=_aliases(
-            "expiration date, expires, expiry, expiry date, exp date, certify end date, certification end date, certification expiration, certification expiration date"
+            "expiration date, expires, expiry, expiry date, exp date, certify end date, "
+            "certification end date, certification expiration, certification expiration date"
         ),
         date_order="month first",
         hints="expir",
@@ -218,6 +248,7 @@ DIRECTORY = Dataset(
     name="directory",
     fields=STORED_FIELDS + FALLBACK_FIELDS,
     rules=(
+        continued.rows(STORED_FIELDS + FALLBACK_FIELDS),
         addresses.fallback(FALLBACK_FIELDS),
         text.entities(STORED_FIELDS),
         text.spaces(STORED_FIELDS),
@@ -229,6 +260,7 @@ DIRECTORY = Dataset(
         places.CITIES,
         places.COUNTIES,
         places.FILL_FROM_ZIP,
+        contacts.MISPLACED_EMAILS,
         contacts.WEBSITES,
         contacts.PHONES,
         contacts.EMAILS,
@@ -239,31 +271,14 @@ DIRECTORY = Dataset(
     key=(LISTING_KEY,),
     to_rows=to_listings,
     combine=combine_duplicates,
-    filler_words=(
-        "business",
-        "company",
-        "firm",
-        "vendor",
-        "supplier",
-        "primary",
-        "main",
-        "physical",
-        "mailing",
-        "mail",
-        "addr",
-        "line",
-        "home",
-        "office",
-        "legal",
-        "certified",
-        "location",
-        "bus",
-        "org",
-        "townnamecrosswalk",
+    filler_words=_aliases(
+        "business, company, firm, vendor, supplier, primary, main, physical, mailing, mail, addr, "
+        "line, ln, home, office, legal, certified, location, bus, org, townnamecrosswalk"
     ),
     private_headers=(
-        r"owner|ethnic|(^|[^t])race|gender|^sex|minority(group|status|type|code)|principal|president"
-        r"|(first|last|middle|contact|full|person)name|^(first|last|contact|contactperson)$|eligibilitycode|hubcategory"
+        r"owner|ethnic|(^|[^t])race|gender|^sex|minority(group|status|type|code)|principal"
+        r"|president|(first|last|middle|contact|full|person)name|eligibilitycode|hubcategory"
+        r"|^(first|last|contact|contactperson)$"
     ),
     looks_like_record=has_legal_form,
 )

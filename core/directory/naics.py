@@ -15,6 +15,7 @@ _CODE_IN_PROSE = (
     r"(?-u:(?i:naics)(?i: codes?)?[ :#-]{0,3}[0-9]{2,6}\b([,;/ ]+(and )?[0-9]{6}\b)*"
     r"|(^|[;(] ?)[0-9]{6}\b([,/ ]+[0-9]{6}\b)*|[ ,][0-9]{6} ?[-:])"
 )
+_BARE_NUMBERS = r"^[0-9]{3},[0-9]{3}$|^[0-9]+( [0-9]+)+$"
 
 
 @cache
@@ -39,10 +40,19 @@ def holds_a_code(text: str) -> bool:
     return bool(found and found[1][:3] in titles())
 
 
+def _separate_numbers(cells: pl.Series) -> pl.Series:
+    """`237,310` is one code as a spreadsheet shows numbers, and `23731 48422` is two."""
+    joined = cells.str.replace(",", "", literal=True)
+    return joined.zip_with(joined.is_in(list(titles())), cells.str.replace_all(" ", ";"))
+
+
 def _codes(records: pl.DataFrame) -> Columns:
+    listed = rewrite_where(
+        records["NAICS"], records["NAICS"].str.contains(_BARE_NUMBERS), _separate_numbers
+    )
     in_prose = records["Capability"].str.extract_all(_CODE_IN_PROSE).list.join(";")
     text = pl.select(
-        blank_to_null(pl.concat_str(records["NAICS"], in_prose, separator=";", ignore_nulls=True))
+        blank_to_null(pl.concat_str(listed, in_prose, separator=";", ignore_nulls=True))
     ).to_series()
     text = rewrite_where(
         text,

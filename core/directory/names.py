@@ -11,10 +11,16 @@ _LEGAL_FORM = r"inc|incorporated|llc|l\.l\.c|corp|corporation|co|company|ltd|llp
 _ENDS_IN_LEGAL_FORM = re.compile(rf"\w.*[ ,]({_LEGAL_FORM})\.?$", re.IGNORECASE)
 _BUSINESS_WORD = re.compile(
     rf"\w.*\b({_LEGAL_FORM}|group|associates|enterprises|& sons)\b"
-    r"|^\S+( \S+){0,3} (services|solutions|construction|consulting|trucking|hauling|paving|electric|supply|engineering)$",
+    r"|^\S+( \S+){0,3} (services|solutions|construction|consulting|trucking|hauling|paving"
+    r"|electric|supply|engineering)$",
     re.IGNORECASE,
 )
 _DBA = r"(?i)[ ,(-]+(?:d[./ ]?b[./ ]?a|t/a|doing business as)[.:/ ][.:/ ]*"
+# In `Acme DBA Services` a database firm is as likely as a trade name, so that stays whole.
+_DATABASE_FIRM = (
+    rf"(?i)dba (services|solutions|systems|consulting|group|{_LEGAL_FORM})"
+    rf"[., ]*({_LEGAL_FORM})?\.?$"
+)
 
 
 def has_legal_form(text: str) -> bool:
@@ -32,10 +38,10 @@ def _trade_names(records: pl.DataFrame) -> Columns:
         records["DBAName"].str.contains(r"(?i)^d[./]?b[./]?a[.:]* ."),
         lambda cells: cells.str.replace(r"(?i)^(d[./]?b[./]?a[.:]* )+", ""),
     )
-    # In `Acme DBA Services` a database firm is as likely as a trade name, so that stays whole.
-    generic = rf"(?i)dba (services|solutions|systems|consulting|group|{_LEGAL_FORM})[., ]*({_LEGAL_FORM})?\.?$"
     has_dba = names.str.contains(rf"[^ ,(-]{_DBA}[^.:/ ]")
-    has_dba = has_dba.scatter(has_dba.arg_true(), ~names.filter(has_dba).str.contains(generic))
+    has_dba = has_dba.scatter(
+        has_dba.arg_true(), ~names.filter(has_dba).str.contains(_DATABASE_FIRM)
+    )
     halves = names.filter(has_dba).str.replace(_DBA, "\x1f").str.splitn("\x1f", 2).struct.unnest()
     trade = halves[:, 1].str.replace(r"^([^(]*)\)$", "$1")
     return {

@@ -22,16 +22,23 @@ _BY_SPELLING = {
     for code, spellings in _DECLARED["spellings"].items()
     for spelling in (code, *spellings)
 }
-_NOISE = re.compile(
-    r"\b(certified|certification|cert|only|program|federal|firm|flag|status|is)\b|\by/n\b",
-    re.IGNORECASE,
+# Words beside a program's name that do not change which program it is.
+_NOISE_WORDS = (
+    "certified|certification|cert|only|program|federal|firm|flag|status|is|indicator|ind|yn"
+    "|date|expiration|expires|faa|fhwa|fta"
 )
+_NOISE = re.compile(rf"\b({_NOISE_WORDS})\b", re.IGNORECASE)
+_NOISY_KEY = re.compile(rf"(?:{_NOISE_WORDS}){{0,3}}(.+?)s?(?:{_NOISE_WORDS}){{0,3}}")
+_SHARED_ENDING = re.compile(r"\b((?:[MWDS]/)+[MWDS])BE\b", re.IGNORECASE)
+_ANSWERS = ("y", "n", "yes", "no", "true", "false", "na", "none")
 _DENIED = re.compile(
-    r"\b(non|not|no|pending|denied|expired|former|formerly|applied|removed|decertified|inactive)\b",
+    r"\b(non|not|no|pending|denied|expired|former|formerly|applied|removed|decertified|inactive"
+    r"|suspended|graduated|withdrawn|revoked)\b",
     re.IGNORECASE,
 )
 _ABOUT_A_PERSON = re.compile(
-    r"\b(black|african|hispanic|latin[oax]|asian|native|indian|caucasian|white|pacific|female|male|woman|women|man)\b",
+    r"\b(black|african|hispanic|latin[oax]|asian|native|indian|caucasian|white|pacific|minority"
+    r"|female|male|woman|women|man)\b",
     re.IGNORECASE,
 )
 
@@ -39,13 +46,28 @@ _ABOUT_A_PERSON = re.compile(
 @lru_cache(maxsize=10_000)
 def parse_programs(text: str) -> tuple[str, ...]:
     """The programs in a cell, once each. One that is not known keeps its own name."""
-    text = re.sub(r"(?i)\b([MW])/([MW])BE\b", "MWBE", text).replace("_", " ")
+    text = _SHARED_ENDING.sub(_spelled_out, text).replace("_", " ")
     found = [
         program
         for item in re.split(r"[,;|\n]", text)
         for program in _programs_in(item.strip(" *."))
     ]
     return tuple(dict.fromkeys(found))
+
+
+def _spelled_out(shared: re.Match[str]) -> str:
+    """`M/W/DBE` is three programs, but `M/WBE` is the name of one."""
+    letters = shared[1].upper().split("/")
+    if sorted(letters) == ["M", "W"]:
+        return "MWBE"
+    return "/".join(f"{letter}BE" for letter in letters)
+
+
+def describes_work(text: str) -> bool:
+    """Whether a cell under a vague header, such as `Category`, is about the work, not the owner."""
+    is_wordy = re.search(r"[^\W\d]{5}", text) and not re.search(r"://|@", text)
+    is_about_owner = len(text) < 60 and _ABOUT_A_PERSON.search(text)
+    return bool(is_wordy) and not is_about_owner and not names_a_program(text)
 
 
 def names_a_program(text: str) -> bool:
@@ -58,30 +80,11 @@ def names_a_program(text: str) -> bool:
 def _programs_in(item: str) -> list[str]:
     if code := _known(item):
         return [code]
-    if not re.search(r"[^\W\d]", item) or spelling_key(item) in (
-        "y",
-        "n",
-        "yes",
-        "no",
-        "true",
-        "false",
-        "na",
-        "none",
-    ):
+    if not re.search(r"[^\W\d]", item) or spelling_key(item) in _ANSWERS:
         return []
     if not _DENIED.search(item):
-        halves = [half for half in re.split(r"[()]| - |: ", item) if half.strip()]
-        # `Local Disadvantaged Business Enterprise (DBE)` is what its longer half says it is.
-        if len(halves) == 2 and (code := _known(max(halves, key=len)) or _glossed(halves)):
-            return [code]
-        for separator in (r"/|&|\+|\band\b", r"[-\s/&]+"):
-            codes = [
-                _known(part)
-                for part in re.split(separator, _NOISE.sub(" ", item))
-                if part.strip(" -")
-            ]
-            if codes and all(codes):
-                return list(filter(None, codes))
+        if codes := _all_known(item) or _glossed(item):
+            return codes
         if "/" in item:
             return [
                 program for part in item.split("/") for program in _programs_in(part.strip(" *."))
@@ -92,16 +95,32 @@ def _programs_in(item: str) -> list[str]:
 
 
 def _known(text: str) -> str | None:
-    return _BY_SPELLING.get(spelling_key(text)) or _BY_SPELLING.get(
-        spelling_key(_NOISE.sub("", text))
-    )
+    key = spelling_key(text)
+    bare = _NOISY_KEY.fullmatch(key[:100])
+    return _BY_SPELLING.get(key) or (bare and _BY_SPELLING.get(bare[1])) or None
 
 
-def _glossed(halves: list[str]) -> str | None:
-    """The code in `MBE - Black American`, unless the gloss says that the scheme is a local one."""
-    gloss, code = max(halves, key=len), _known(min(halves, key=len))
+def _all_known(item: str) -> list[str]:
+    """The programs in `DBE & SBE` or `SB(Micro)`, if every part is one."""
+    for separator in (r"/|&|\+|\band\b", r"[-\s/&()]+"):
+        parts = re.split(separator, _NOISE.sub(" ", item))
+        codes = [_known(part) for part in parts if part.strip(" -")]
+        if codes and all(codes):
+            return list(filter(None, codes))
+    return []
+
+
+def _glossed(item: str) -> list[str]:
+    """The program in `MBE - Black American`, or in `Local Business Enterprise (LBE)`."""
+    halves = [half for half in re.split(r"[()]| - |: |(?<=BE)-", item) if half.strip()]
+    if len(halves) != 2:
+        return []
+    short, gloss = sorted(halves, key=len)
+    if code := _known(gloss):
+        return [code]
+    codes = _all_known(short)
     is_local = re.search(r"(?i)\b(local|city|county)\b", gloss)
-    return LOCAL_DBE if code == DBE and is_local else code
+    return [LOCAL_DBE if code == DBE and is_local else code for code in codes]
 
 
 def _programs(records: pl.DataFrame) -> Columns:

@@ -7,7 +7,10 @@ from core.geography.states import STATES
 from core.text import slug
 
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|html?|gz|zip|dat))+$", re.IGNORECASE)
-_MONTH = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    "|oct(ober)?|nov(ember)?|dec(ember)?"
+)
 _DATES = re.compile(
     rf"(?<![a-z0-9])((\d{{1,2}}-){{0,2}}(19|20)\d\d(\d{{2}}|\d{{4}})?(-\d+)*|{_MONTH})(?![a-z0-9])"
 )
@@ -22,7 +25,7 @@ def stem(file_name: str) -> str:
 
 
 def state_in_name(file_name: str) -> str | None:
-    """The state that the name gives unmistakably: `ky_...` or `texas-dbe.csv`, never `in_progress.csv`."""
+    """The state that is unmistakable, as in `ky_...` or `texas-dbe`, but not `in_progress`."""
     name = _CITIES_NAMED_LIKE_STATES.sub("", stem(file_name).removeprefix("sample-"))
     words = name.split("-")
     found = set()

@@ -7,8 +7,9 @@ import polars as pl
 from core.columns import map_distinct
 
 _OVER = re.compile(
-    r"expired|inactive|removed|de-?certified|revoked|suspend|denied|rejected|withdr[ae]w|terminated|cancel"
-    r"|graduated|lapsed|closed|ineligible|debarred|deleted|\b(not|non|no longer)[- ](active|certified|listed|eligible)"
+    r"(?<!not )(?<!un)(expired|suspend)|in-?active|removed|de-?certified|revoked|denied|rejected"
+    r"|withdr[ae]w|terminated|cancel|graduated|lapsed|closed|ineligible|debarred|deleted"
+    r"|out of business|\b(not|non|no longer)[- ](active|certified|listed|eligible)"
     r"|^(i|d|r|x|e|g|n|no|false|0)$",
     re.IGNORECASE,
 )

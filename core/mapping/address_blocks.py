@@ -5,7 +5,8 @@ import re
 from core.dataset import Dataset, Kind
 from core.mapping.headers import base_key
 
-_MAILING = re.compile(r"(?<!e)mail|pobox|remit|billing")
+_MAILING = re.compile(r"mailing|(?<!e)mail|pobox|remit|billing")
+_LATER_LINE = re.compile(r"[2-9]$|^(suite|unit|apt)$")
 
 
 def separate_address_blocks(
@@ -17,17 +18,19 @@ def separate_address_blocks(
     if street is None:
         return {}
     streets = candidates.get(street, [])
-    mailing = {
-        (street, header) for header in streets if _is_mailing(header) or _is_repeat(header, streets)
-    }
+    mailing = {(street, header) for header in _mailing_streets(streets)}
     for name in fallbacks.keys() - {street}:
         columns = candidates.get(name, [])
         for header in columns:
-            # A bare `City` that appears twice belongs to the street on its left.
+            # A bare `City` that has a rival belongs to the street on its left.
+            has_rival = not _is_physical(header) and any(
+                base_key(one) == base_key(header) or _is_physical(one)
+                for one in columns
+                if one != header
+            )
             before = [one for one in streets if headers.index(one) < headers.index(header)]
-            is_ambiguous = sum(base_key(one) == base_key(header) for one in columns) > 1
             follows_mailing = bool(before) and (street, before[-1]) in mailing
-            if _is_mailing(header) or (is_ambiguous and follows_mailing):
+            if _is_mailing(header) or (has_rival and follows_mailing):
                 mailing.add((name, header))
 
     physical = {
@@ -42,9 +45,29 @@ def separate_address_blocks(
     return {(name, header): fallbacks[name].name for name, header in mailing}
 
 
+def is_later_line(header: str) -> bool:
+    return bool(_LATER_LINE.search(base_key(header)))
+
+
+def _mailing_streets(streets: list[str]) -> list[str]:
+    found: list[str] = []
+    for at, header in enumerate(streets):
+        if _is_mailing(header) or base_key(header) in map(base_key, streets[:at]):
+            is_mailing = True
+        elif _is_physical(header):
+            is_mailing = False
+        elif is_later_line(header):
+            is_mailing = at > 0 and streets[at - 1] in found
+        else:
+            is_mailing = any(map(_is_physical, streets))
+        if is_mailing:
+            found.append(header)
+    return found
+
+
 def _is_mailing(header: str) -> bool:
     return bool(_MAILING.search(base_key(header)))
 
 
-def _is_repeat(header: str, streets: list[str]) -> bool:
-    return any(base_key(one) == base_key(header) for one in streets[: streets.index(header)])
+def _is_physical(header: str) -> bool:
+    return "physical" in base_key(header)

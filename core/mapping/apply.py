@@ -40,10 +40,7 @@ def apply_recipe(dataset: Dataset, recipe: Recipe, table: Table) -> Mapped:
 
     repairs = {repair.text: repair.set for repair in recipe.repairs}
     repaired = [
-        {
-            LINE: row.line,
-            **{name: text or None for name, text in (recipe.constants | repairs[row.text]).items()},
-        }
+        {LINE: row.line} | _by_field(dataset, recipe.constants | repairs[row.text])
         for row in table.damaged
         if row.text in repairs
     ]
@@ -91,6 +88,10 @@ def fix_for(dataset: Dataset, record: dict[str, str | None], changes: dict[str, 
     )
 
 
+def _by_field(dataset: Dataset, texts: dict[str, str]) -> dict[str, str | None]:
+    return {dataset.field(name).name: text or None for name, text in texts.items()}
+
+
 def _parts(field: Field, headers: list[str]) -> list[pl.Expr]:
     if field.kind is Kind.TAGS:
         return [_tags(field, header) for header in headers]
@@ -108,7 +109,7 @@ def _tags(field: Field, header: str) -> pl.Expr:
         return pl.col(header)
     answer = pl.col(header).str.strip_chars().str.to_lowercase()
     label = pl.lit(without_repeat_number(header))
-    return pl.when(answer.is_in(YES)).then(label).when(~answer.is_in(NO)).then(pl.col(header))
+    return pl.when(answer.str.contains(YES)).then(label).when(~answer.str.contains(NO)).then(header)
 
 
 def _apply_fixes(
@@ -126,9 +127,8 @@ def _apply_fixes(
             continue
         used += 1
         lines += records[LINE].filter(matches).to_list()
-        changes = {dataset.field(name).name: text or None for name, text in fix.set.items()}
         records = records.with_columns(
             pl.when(matches).then(pl.lit(text, pl.String)).otherwise(name).alias(name)
-            for name, text in changes.items()
+            for name, text in _by_field(dataset, fix.set).items()
         )
     return records, lines, used

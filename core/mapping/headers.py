@@ -10,6 +10,10 @@ from core.reading import Vocabulary
 from core.reading.header import without_repeat_number
 from core.text import spelling_key
 
+# `Vendor #` is not `Vendor`, and `ZIP_CD` is `Zip Code`.
+_SHORT_ENDINGS = {"#": "number", "nbr": "number", "nm": "name", "cd": "code", "typ": "type"}
+_SHORT_ENDING = re.compile(f"({'|'.join(_SHORT_ENDINGS)})$")
+
 
 class Spelling(IntEnum):
     UNRELATED = 0
@@ -39,7 +43,16 @@ def vocabulary(dataset: Dataset, known: list[Recipe]) -> Vocabulary:
 
 
 def base_key(header: str) -> str:
-    return spelling_key(without_repeat_number(header))
+    name = without_repeat_number(header).lower()
+    return spelling_key(_SHORT_ENDING.sub(lambda ending: _SHORT_ENDINGS[ending[0]], name))
+
+
+def preference(field: Field, header: str) -> int:
+    """Lowest for the alias declared first. The field's own name leads, unless it is listed too."""
+    aliases, key = list(map(base_key, field.aliases)), base_key(header)
+    if key in aliases:
+        return aliases.index(key)
+    return -1 if key == base_key(field.name) else len(aliases)
 
 
 def is_private(dataset: Dataset, header: str) -> bool:
@@ -60,11 +73,11 @@ def spellings(dataset: Dataset, header: str) -> dict[str, Spelling]:
     for field in dataset.stored_fields:
         if by_alias.get(key) is field or header == field.name:
             found[field.name] = Spelling.ALIAS
-        elif key in by_alias or is_look_alike(field, header):
+        elif key in by_alias:
             continue
         elif variant and by_alias[variant[1]] is field:
             found[field.name] = Spelling.VARIANT
-        elif field.hints and re.search(field.hints, key):
+        elif field.hints and re.search(field.hints, key) and not is_look_alike(field, header):
             found[field.name] = Spelling.HINT
     return found
 
@@ -79,7 +92,7 @@ def is_flag(field: Field, header: str) -> bool:
 
 
 def _aliases(field: Field) -> set[str]:
-    return set(map(spelling_key, (field.name, *field.aliases))) - {""}
+    return set(map(base_key, (field.name, *field.aliases))) - {""}
 
 
 @lru_cache(maxsize=64)

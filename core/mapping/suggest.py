@@ -7,12 +7,26 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from core.dataset import Dataset, Field, Kind
-from core.mapping.address_blocks import separate_address_blocks
-from core.mapping.headers import Spelling, base_key, is_flag, is_look_alike, is_private, spellings
-from core.mapping.values import agreement, is_yes_no, samples
+from core.mapping.address_blocks import is_later_line, separate_address_blocks
+from core.mapping.headers import (
+    Spelling,
+    base_key,
+    is_flag,
+    is_look_alike,
+    is_private,
+    preference,
+    spellings,
+)
+from core.mapping.values import agreement, are_serial_numbers, is_yes_no, samples
 
 SURE = 0.7
+_BY_ALIAS = 0.95
+_BY_VARIANT = 0.88
+_DOUBTFUL = 0.5
 _ENOUGH_VALUES = 3
+
+Verdict = tuple[float, str] | None
+"""How likely a column is to be a field, and why."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +102,7 @@ def private_reason(dataset: Dataset, field: Field, header: str, values: list[str
         return None
     harmless = field.kind in (Kind.PHONE, Kind.EMAIL, Kind.TAGS) and (
         (agreement(field, values) or 0) >= 0.8
-        or (is_flag(field, header) and is_yes_no(values, header))
+        or (is_flag(field, header) and is_yes_no(field, values))
     )
     return None if harmless else "owners' names, ethnicity and sex are never loaded"
 
@@ -106,52 +120,67 @@ def _candidates(dataset: Dataset, header: str, values: list[str]) -> list[Sugges
         if verdict and not private_reason(dataset, field, header, values):
             judged.append((field, Suggestion(field.name, header, *verdict)))
     judged.sort(key=lambda entry: -entry[1].confidence)
-    best_is_sure = bool(judged) and judged[0][1].confidence >= SURE
-    return [
+    if not judged or judged[0][1].confidence < SURE:
+        return [found for _, found in judged]
+    return [judged[0][1]] + [
         found
-        for rank, (field, found) in enumerate(judged)
-        if rank == 0 or not best_is_sure or (field.kind is Kind.TAGS and found.confidence >= SURE)
+        for field, found in judged[1:]
+        # `DBE Expiration` gives both a program and a date.
+        if field.kind in (Kind.TAGS, Kind.DATE) and found.confidence >= SURE
     ]
 
 
-def _judge(
-    field: Field, header: str, spelling: Spelling, values: list[str]
-) -> tuple[float, str] | None:
-    if is_flag(field, header) and is_yes_no(values, header):
-        return 0.95, "a yes/no column whose header names the value"
-    if not spelling and (not field.unmistakable or is_look_alike(field, header)):
-        return None
-    share = agreement(field, values)
-    evidence = f"{share or 0:.0%} of sampled values fit"
+def _judge(field: Field, header: str, spelling: Spelling, values: list[str]) -> Verdict:
+    if is_flag(field, header) and is_yes_no(field, values):
+        return _BY_ALIAS, "a yes/no column whose header names the value"
     if spelling >= Spelling.VARIANT:
-        checkable = (
-            field.kind in (Kind.STATE, Kind.ZIP) and field.unmistakable and len(values) >= 10
-        )
-        if checkable and share == 0:
-            return 0.5, "the header matches, but none of the values do"
-        confidence = 0.95 if spelling is Spelling.ALIAS else 0.88
-        if share and share >= 0.5:
-            return confidence + 0.04 * share, f"the header matches and {evidence}"
-        return confidence, "the header matches"
-
-    # Many real company names carry no sign of being one, so fewer of them need to.
-    needed = (0.3, 0.6) if field.kind is Kind.NAME else (0.6, 0.9)
+        return _judge_named(field, spelling, values)
     if spelling is Spelling.HINT:
-        if share and share >= needed[0]:
-            return 0.76 + 0.1 * share, f"the header is close and {evidence}"
-        if field.required and base_key(header) == "name":
-            return SURE, "no other column looks more like it"
-        is_checkable = share is not None and field.kind not in (Kind.NAME, Kind.CITY)
-        return (
-            None
-            if is_checkable or not values
-            else (0.5, "the header is close, but the values do not confirm it")
-        )
-    if share and share >= needed[1] and (len(values) >= _ENOUGH_VALUES or field.kind is Kind.TAGS):
-        if field.kind is Kind.NAME and len(set(values)) < len(values) / 3:
-            return None
-        return 0.71 + 0.04 * share, evidence
+        return _judge_hinted(field, header, values)
+    if field.unmistakable and not is_look_alike(field, header):
+        return _judge_by_values(field, values)
     return None
+
+
+def _judge_named(field: Field, spelling: Spelling, values: list[str]) -> Verdict:
+    share = agreement(field, values)
+    if field.unmistakable and not share:
+        wrong_place = field.kind in (Kind.STATE, Kind.ZIP) and share == 0 and len(values) >= 10
+        wrong_words = field.kind in (Kind.NAME, Kind.TAGS) and are_serial_numbers(values)
+        if wrong_place or wrong_words:
+            return _DOUBTFUL, "the header matches, but none of the values do"
+    confidence = _BY_ALIAS if spelling is Spelling.ALIAS else _BY_VARIANT
+    if share and share >= 0.5:
+        return confidence + 0.04 * share, f"the header matches and {_evidence(share)}"
+    return confidence, "the header matches"
+
+
+def _judge_hinted(field: Field, header: str, values: list[str]) -> Verdict:
+    share = agreement(field, values)
+    # Many real company names carry no sign of being one, so fewer of them need to.
+    if share and share >= (0.3 if field.kind is Kind.NAME else 0.6):
+        return 0.76 + 0.1 * share, f"the header is close and {_evidence(share)}"
+    if field.required and base_key(header) == "name":
+        return SURE, "no other column looks more like it"
+    values_rule_it_out = share is not None and field.kind not in (Kind.NAME, Kind.CITY)
+    if values_rule_it_out or not values:
+        return None
+    return _DOUBTFUL, "the header is close, but the values do not confirm it"
+
+
+def _judge_by_values(field: Field, values: list[str]) -> Verdict:
+    share = agreement(field, values) or 0
+    if field.kind is Kind.NAME:
+        fits = share >= 0.6 and len(set(values)) >= len(values) / 3
+    else:
+        fits = share >= 0.9
+    if fits and (len(values) >= _ENOUGH_VALUES or field.kind is Kind.TAGS):
+        return 0.71 + 0.04 * share, _evidence(share)
+    return None
+
+
+def _evidence(share: float) -> str:
+    return f"{share:.0%} of sampled values fit"
 
 
 def _supplements(
@@ -172,6 +201,7 @@ def _supplements(
                 )
                 for one in accepted
                 if one.field == field.supplemented_by
+                and one.header not in own
                 and any(re.search(r"[^\W\d]{4} [^\W\d]{3}", value) for value in values[one.header])
             ]
     return found
@@ -180,35 +210,28 @@ def _supplements(
 def _choose(
     field: Field, found: list[Suggestion], values: dict[str, list[str]]
 ) -> list[Suggestion]:
-    if not found:
-        return []
-    best = max(
-        found,
-        key=lambda one: (
-            bool(values[one.header]),
-            round(one.confidence, 1),
-            one.confidence >= 0.95,
-        ),
-    )
-    if field.kind is Kind.TAGS or field.kind is Kind.LIST:
+    """The columns that feed a field, best first, from those that could."""
+    if not found or field.kind is Kind.TAGS:
         return found
+    named = [one for one in found if one.confidence >= _BY_VARIANT]
+    if field.kind is Kind.LIST:
+        is_covered = not field.unmistakable and any(values[one.header] for one in named)
+        return named if is_covered else found
+    if field.kind is Kind.TEXT and named:
+        return sorted(named, key=lambda one: preference(field, one.header))
+
+    def merit(one: Suggestion) -> tuple[bool, bool, float, bool]:
+        is_first_line = field.kind is not Kind.STREET or not is_later_line(one.header)
+        is_filled = bool(values[one.header])
+        return is_first_line, is_filled, round(one.confidence, 1), one.confidence >= _BY_ALIAS
+
+    best = base_key(max(found, key=merit).header)
     if field.kind is Kind.STREET:
         # Lines 1 and 2 belong together, but a column found by its values only repeats them.
-        stem = base_key(best.header).rstrip("0123456789")
         lines = [
             one
             for one in found
-            if base_key(one.header).rstrip("0123456789") == stem
-            or base_key(one.header)[-1:].isdigit()
-            or base_key(one.header) in _UNIT_HEADERS
+            if is_later_line(one.header) or base_key(one.header).rstrip("1") == best.rstrip("1")
         ]
-        return sorted(
-            lines,
-            key=lambda one: (
-                base_key(one.header) in _UNIT_HEADERS or base_key(one.header)[-1:] in ("2", "3")
-            ),
-        )
-    return [one for one in found if base_key(one.header) == base_key(best.header)]
-
-
-_UNIT_HEADERS = {"suite", "unit", "apt"}
+        return sorted(lines, key=lambda one: is_later_line(one.header))
+    return [one for one in found if base_key(one.header) == best]

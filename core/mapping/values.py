@@ -10,27 +10,14 @@ from core.dates import parse_date
 from core.geography.states import state_code
 from core.geography.zips import place_by_zip
 
-YES = frozenset(
-    {"y", "yes", "x", "true", "t", "1", "1.0", "certified", "active", "approved", "✓", "✔"}
+# What a yes/no column may say, in lower case. A date is the day that the answer became yes.
+YES = (
+    r"^(y|yes\b.*|x|true|t|1|1\.0|both|certified|active|approved|current|[✓✔☑●•]"
+    r"|[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}\b.*)$"
 )
-NO = frozenset(
-    {
-        "n",
-        "no",
-        "false",
-        "f",
-        "0",
-        "0.0",
-        "not certified",
-        "none",
-        "n/a",
-        "na",
-        "-",
-        "expired",
-        "inactive",
-        "pending",
-        "denied",
-    }
+NO = (
+    r"^(n|(no|non|not)\b.*|false|f|0|0\.0|none|null|n/a|na|-+|☐|expired|inactive|pending|denied"
+    r"|decertified|removed|suspended|graduated|withdrawn|revoked)$"
 )
 _SAMPLE_SIZE = 30
 _SAMPLE_CHARACTERS = 300
@@ -59,9 +46,16 @@ def agreement(field: Field, values: list[str]) -> float | None:
     return sum(map(recognises, telling)) / len(telling)
 
 
-def is_yes_no(values: list[str], header: str) -> bool:
-    answers = YES | NO | {header.lower()}
-    return sum(value.lower() in answers for value in values) >= 0.9 * len(values)
+def is_yes_no(field: Field, values: list[str]) -> bool:
+    """Whether the values are answers. `DBE` under the header `DBE` is one too."""
+    answers = [value for value in values if re.match(f"{YES}|{NO}", value.lower())]
+    naming = [value for value in values if field.recognises and field.recognises(value)]
+    return len(answers) + len(naming) >= 0.9 * len(values)
+
+
+def are_serial_numbers(values: list[str]) -> bool:
+    numbered = [value for value in values if re.fullmatch(r"[A-Za-z]{0,3}[-\d.]{3,}", value)]
+    return len(numbered) > 0.8 * len(values)
 
 
 def _matches(pattern: str) -> Callable[[str], bool]:

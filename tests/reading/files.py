@@ -1,0 +1,58 @@
+"""Fictional rows, saved in each format that agencies publish."""
+
+import io
+import zipfile
+from xml.sax.saxutils import escape
+
+import xlsxwriter
+
+
+def as_xlsx(rows=None, **sheets):
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output, {"strings_to_urls": False}) as book:
+        for name, sheet_rows in (sheets or {"Sheet1": rows}).items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(sheet_rows):
+                sheet.write_row(number, 0, row)
+    return output.getvalue()
+
+
+def as_html(rows, row_end="</tr>"):
+    lines = ["<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + row_end for row in rows]
+    return "<table>\n" + "\n".join(lines) + "</table>"
+
+
+def as_zip(members):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return output.getvalue()
+
+
+def with_sheet_xml(workbook, rewrite):
+    archive = zipfile.ZipFile(io.BytesIO(workbook))
+    members = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    return as_zip(members | {sheet: rewrite(members[sheet])})
+
+
+def as_ods(rows):
+    def cell(text):
+        paragraph = f"<text:p>{escape(text)}</text:p>"
+        return f'<table:table-cell office:value-type="string">{paragraph}</table:table-cell>'
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    return as_zip(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Firms">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        }
+    )
