@@ -12,6 +12,7 @@ from core.geography.states import STATES
 _STATE_NAMES = "|".join(state.name.replace(".", r"\.") for state in STATES.values())
 _ENDS_IN_ZIP = r"[, ][0-9]{5}(-?[0-9]{0,4})(,? [a-z]{2,3}\b.*|, .*)?$"
 _ENDS_IN_STATE = rf", ?([a-z]\.?[a-z]|{_STATE_NAMES})\.?$"
+_ENDS_IN_STATE_NAME = rf"(?i) ({_STATE_NAMES})$"
 _MAY_HOLD_A_PLACE = rf"(?i){_ENDS_IN_ZIP}|{_ENDS_IN_STATE}|: "
 _MAY_HOLD_MORE_THAN_A_CITY = r",|[0-9]{5}| [A-Z]{2}$"
 
@@ -60,11 +61,8 @@ def _split_cells(records: pl.DataFrame) -> Columns:
     is_packed = records.select(
         address.str.contains(_MAY_HOLD_A_PLACE).fill_null(False)
         | city.str.contains(_MAY_HOLD_MORE_THAN_A_CITY).fill_null(False)
-        | (
-            pl.col("State").is_null()
-            & pl.col("Zip").is_null()
-            & pl.coalesce(city, address).is_not_null()
-        )
+        | (pl.col("State").is_null() & city.str.contains(_ENDS_IN_STATE_NAME).fill_null(False))
+        | (address.is_not_null() & pl.all_horizontal(pl.col("City", "State", "Zip").is_null()))
     ).to_series()
     if not is_packed.any():
         return {}

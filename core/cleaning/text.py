@@ -13,7 +13,11 @@ from core.dataset import Columns, Field, Rule
 
 _INVISIBLE = r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 _ODD_SPACE = r"[\x00-\x09\x0b-\x1f\x7f-\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
-_UNTIDY = rf'^ | $|  |\n|{_ODD_SPACE}|{_INVISIBLE}|_x00|^="'
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
+_FULL_WIDTH = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_UNTIDY = rf'^ | $|  |\n|{_ODD_SPACE}|{_INVISIBLE}|[\uff01-\uff5e]|_x00|^="'
+_BREAK_TAG = r"(?i:<br ?/?>|</(?:p|div|li)>)"
+_OTHER_TAG = r"(?i:</?(?:b|i|u|p|em|strong|span|font|div|ul|ol|li)(?: [a-z-]+=[^<>]*)?>)"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 PLACEHOLDER = (
     r"(?i)^[-_.,;:?*/#\s]*(?:n/?a|n\.a|none|null|nil|nan|unknown|tbd|\(blank\)|no data"
@@ -40,10 +44,12 @@ def entities(fields: Sequence[Field]) -> Rule:
             field.name: rewrite_where(
                 records[field.name], selected, partial(map_distinct, convert=_unescape)
             )
-            for field, selected in _matching(records, fields, _ENTITY)
+            for field, selected in _matching(
+                records, fields, f"{_ENTITY}|{_BREAK_TAG}|{_OTHER_TAG}"
+            )
         }
 
-    return Rule("entities", "Turns HTML entities such as &amp; back into characters", apply)
+    return Rule("entities", "Turns HTML such as &amp; and <br> back into plain text", apply)
 
 
 def placeholders(fields: Sequence[Field]) -> Rule:
@@ -70,7 +76,8 @@ def trim(fields: Sequence[Field]) -> Rule:
 def tidy(cells: pl.Series, joiner: str | None) -> pl.Series:
     text = (
         pl.first()
-        .str.replace_all(_INVISIBLE, "")
+        .str.replace_all(f"{_INVISIBLE}|{_COLOUR_CODE}", "")
+        .str.replace_many(_FULL_WIDTH)
         .str.replace_all(rf"{_ODD_SPACE}|_x00[01][0-9A-F]_", " ")
         .str.strip_chars()
         .str.replace(r'^="(.*)"$', "$1")
@@ -96,13 +103,13 @@ def _matching(
     return [(field, found) for field, found in zip(filled, matches, strict=True) if found.any()]
 
 
-def _unescape(text: str) -> str:
+def _unescape(text: str) -> str | None:
     # Only entities with their semicolon: `html.unescape` alone would also eat `a&copy=1`.
     for _ in range(10):
         text, previous = re.sub(_ENTITY, lambda entity: _character(entity[0]), text), text
         if text == previous:
             break
-    return text
+    return re.sub(_OTHER_TAG, "", re.sub(_BREAK_TAG, "\n", text)).strip() or None
 
 
 def _character(entity: str) -> str:

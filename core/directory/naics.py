@@ -15,7 +15,7 @@ _CODE_IN_PROSE = (
     r"(?-u:(?i:naics)(?i: codes?)?[ :#-]{0,3}[0-9]{2,6}\b([,;/ ]+(and )?[0-9]{6}\b)*"
     r"|(^|[;(] ?)[0-9]{6}\b([,/ ]+[0-9]{6}\b)*|[ ,][0-9]{6} ?[-:])"
 )
-_BARE_NUMBERS = r"^[0-9]{3},[0-9]{3}$|^[0-9]+( [0-9]+)+$"
+_BARE_NUMBERS = r"^[0-9]{3}[,.][0-9]{3}(\.0+)?$|^[0-9]+( [0-9]+)+$|^[0-9]\.[0-9]+[eE]\+?0?5$"
 
 
 @cache
@@ -41,9 +41,12 @@ def holds_a_code(text: str) -> bool:
 
 
 def _separate_numbers(cells: pl.Series) -> pl.Series:
-    """`237,310` is one code as a spreadsheet shows numbers, and `23731 48422` is two."""
-    joined = cells.str.replace(",", "", literal=True)
-    return joined.zip_with(joined.is_in(list(titles())), cells.str.replace_all(" ", ";"))
+    """`237,310` and `2.3731E+05` are one code shown as a number. `23731 48422` is two."""
+    digits = cells.str.replace(r"^([0-9]{3})[,. ]([0-9]{3})", "$1$2")
+    number = digits.cast(pl.Float64, strict=False).round().cast(pl.Int64, strict=False)
+    whole = number.cast(pl.String)
+    is_code = whole.is_in(list(titles())).fill_null(False)
+    return whole.zip_with(is_code, cells.str.replace_all(" ", ";"))
 
 
 def _codes(records: pl.DataFrame) -> Columns:

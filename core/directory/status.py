@@ -10,7 +10,7 @@ _OVER = re.compile(
     r"(?<!not )(?<!un)(expired|suspend)|in-?active|removed|de-?certified|revoked|denied|rejected"
     r"|withdr[ae]w|terminated|cancel|graduated|lapsed|closed|ineligible|debarred|deleted"
     r"|out of business|\b(not|non|no longer)[- ](active|certified|listed|eligible)"
-    r"|^(i|d|r|x|e|g|n|no|false|0)$",
+    r"|^(i|d|r|x|e|g|n|no|false|0)\.?$",
     re.IGNORECASE,
 )
 _IN_FORCE = re.compile(

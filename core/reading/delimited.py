@@ -20,6 +20,7 @@ _SAMPLE_LINES = 120
 _SAMPLE_CHARACTERS = 400_000
 _END_OF_RECORD = "\x02\x03"
 _WELL_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_WRAPPED_LINE = re.compile(rf"(?m)^{_WELL_QUOTED}(?=\r?$)")
 
 csv.field_size_limit(_SAMPLE_CHARACTERS + 1)
 
@@ -37,6 +38,19 @@ def choose_separator(text: str, vocabulary: Vocabulary) -> str:
 
     present = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
     return max(present, key=merit, default=",")
+
+
+def without_line_quotes(text: str, vocabulary: Vocabulary) -> str:
+    """Undo a spreadsheet that opened the file as one column and saved each line as one cell."""
+    lines = [line for line in _sample(text)[:-1] if line]
+    wrapped = [line for line in lines if _WRAPPED_LINE.fullmatch(line)]
+    if len(wrapped) < max(2, 0.8 * len(lines)):
+        return text
+    inner = "\n".join(line[1:-1].replace('""', '"') for line in wrapped)
+    rows = _parse_sample(inner.split("\n"), choose_separator(inner, vocabulary))
+    if max(map(vocabulary.known_headers, rows)) < 2:
+        return text
+    return _WRAPPED_LINE.sub(lambda line: line[0][1:-1].replace('""', '"'), text)
 
 
 def read_delimited(text: str, separator: str) -> Grid:
@@ -143,7 +157,7 @@ def _free_swallowed_rows(records: pl.Series, syntax: _Syntax, width: int) -> pl.
 
 
 def _parse(records: pl.Series, separator: str, width: int) -> tuple[pl.DataFrame, pl.Series]:
-    """The records' cells, and how many each has: a marker after the last one shows where it ends."""
+    """The records' cells, and how many each has, which a marker after the last one shows."""
     if records.is_empty():
         return pl.DataFrame(), pl.Series(dtype=pl.Int32)
     marked = records.str.strip_suffix("\n").str.join(f"{separator}{_END_OF_RECORD}\n")

@@ -8,12 +8,13 @@ import charset_normalizer
 from core import limits
 from core.problems import Refusal
 from core.reading.archives import is_zip, without_gzip
-from core.reading.delimited import SEPARATORS, choose_separator, read_delimited
+from core.reading.delimited import SEPARATORS, choose_separator, read_delimited, without_line_quotes
 from core.reading.header import find_header
 from core.reading.markup import read_markup
 from core.reading.records import extract_table
 from core.reading.table import Grid, ReadOptions, Table, Vocabulary
 from core.reading.workbook import read_workbook
+from core.reading.xml_workbook import is_spreadsheet_xml, read_spreadsheet_xml
 from core.text import spelling_key
 
 _NOT_TABLES = {
@@ -26,7 +27,12 @@ _NOT_TABLES = {
     b"\x1f\x8b": "an archive inside an archive",
 }
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_MARKUP = re.compile(r"\s*<[!?a-z][^>]*>", re.IGNORECASE)
+# A page opens with a tag, or with a plain title. `<Draft>` over a CSV file is not a tag.
+_MARKUP = re.compile(
+    r"\s*<(!|\?xml|(head|body|meta|link|style|script|title|form|div|span|font|center|strong|h\d"
+    r'|[abip]|br|img)[\s/>])|[^<"]{0,300}(<[^<>]*>[^<"]{0,300}){0,9}?<(html|table)[\s>]',
+    re.IGNORECASE,
+)
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _REMEDY = "Export the list as CSV or Excel."
 
@@ -55,16 +61,20 @@ def read_grids(data: bytes, vocabulary: Vocabulary) -> tuple[str, list[Grid]]:
     if is_zip(data) or data.startswith(_OLD_EXCEL):
         return "workbook", read_workbook(data)
 
+    # A one-byte sample stops the library from rating valid UTF-8 as less likely than its mojibake.
     decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
+        data, steps=1, chunk_size=1, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
     ).best()
     text = str(decoded or "")
     if decoded is None or text.count("\x00", 0, 1000) > 20:
         raise Refusal(f"it is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook. {_REMEDY}")
     if _JSON.match(text):
         raise Refusal(f"it is JSON, not a table. {_REMEDY}")
+    if is_spreadsheet_xml(text):
+        return "XML workbook", read_spreadsheet_xml(text)
     if _MARKUP.match(text):
         return "HTML table", read_markup(text)
+    text = without_line_quotes(text, vocabulary)
     separator = choose_separator(text, vocabulary)
     return f"{SEPARATORS[separator]}-separated text", [read_delimited(text, separator)]
 

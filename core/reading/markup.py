@@ -18,14 +18,13 @@ def read_markup(text: str) -> list[Grid]:
     # Line breaks in the source mean nothing; only the tags' do.
     text = _LINE_BREAK.sub(_BREAK, text.replace("\r", " ").replace("\n", " "))
     start = _FIRST_TABLE.search(text)
-    tables = _parse(text).iter("table") if start else ()
-    innermost = [table for table in tables if table.find(".//table") is None]
-    if not (start and innermost):
+    tables = _data_tables(_parse(text)) if start else []
+    if not (start and tables):
         raise Refusal("it is a web page with no table in it. Use the site's own download button.")
     preface = [line for line in _text(_parse(text[: start.start()])).splitlines() if line.strip()]
     return [
         replace(Grid.of_rows(rows, f"Table {number}"), preface=preface)
-        for number, rows in enumerate(_rejoined([_rows(table) for table in innermost]), 1)
+        for number, rows in enumerate(_rejoined([_rows(table) for table in tables]), 1)
     ]
 
 
@@ -34,6 +33,31 @@ def _parse(text: str) -> etree._Element:
     root = etree.fromstring(b"<html>" + text.replace("\x00", "").encode(), parser)
     etree.strip_elements(root, "script", "style", "title", with_tail=False)
     return root
+
+
+def _data_tables(element: etree._Element) -> list[etree._Element]:
+    """Looks through tables that only lay out the page. One inside a record's cell becomes text."""
+    found, waiting = [], [element]
+    while waiting:
+        child = waiting.pop()
+        inner = child.findall(".//table") if child.tag == "table" else []
+        if child.tag != "table" or _is_layout(child, inner):
+            waiting += reversed(child)
+            continue
+        for table in inner:
+            for part in table.iter("tr", "td", "th"):
+                part.tail = _BREAK if part.tag == "tr" else " "
+                part.tag = "span"
+        found.append(child)
+    return found
+
+
+def _is_layout(table: etree._Element, inner: list[etree._Element]) -> bool:
+    if not inner:
+        return False
+    own_rows = [*table.findall("tr"), *table.findall("*/tr")]
+    has_columns = sum(len(row) > 1 for row in own_rows) > 1
+    return not has_columns or max(len(_text(one)) for one in inner) > len(_text(table)) / 2
 
 
 def _text(element: etree._Element) -> str:

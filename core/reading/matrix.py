@@ -17,7 +17,7 @@ class Matrix(Document):
     no_data: float | None = None
     row_span: tuple[float, float] | None = None
     column_span: tuple[float, float] | None = None
-    """For a grid without labels: its outer edges, first to last. Cells are labelled by their centres."""
+    """The outer edges, first to last, of a grid without labels. A cell's label is its centre."""
 
 
 def read_matrix(data: bytes, matrix: Matrix) -> Table:

@@ -3,19 +3,28 @@
 import re
 from dataclasses import dataclass
 
+from core.dates import find_date
 from core.reading.table import Row, Vocabulary
 
 _PAGE_BREAK = re.compile(r"-* ?page:? \d+( ?(of|/) ?\d+)? ?-*$|\(?continued\)?$", re.IGNORECASE)
-_FOOTER = re.compile(
-    r"((grand |sub-?)?totals?|count|number)( (of|for))?"
-    r"( (records|rows|firms|vendors|companies|businesses|count|listed|found))* ?(:.*|[=\d, ]*)$"
-    r"|(report )?(generated|printed|exported|created|updated|downloaded|prepared|run)"
-    r"( ?:| (on|at|by|from|date|today)\b| \d)"
-    r"|(notes?|sources?|key|legend|disclaimer) ?:|end of |as of |\*+ |©|[-=_* ]+$"
-    r"|\(?[\d,]+ (records?|rows?|results?|matches|firms|vendors)\b",
+_COUNTED = "records?|rows?|results?|matches|firms?|vendors?|companies|businesses"
+_TOTAL = re.compile(
+    rf"((grand |sub-?)?totals?|count|number)"
+    rf"( (of|for|number|count|certified|listed|found|{_COUNTED}))* ?(:.*|[=\d, ]*)$"
+    rf"|\(?[\d,]+ ({_COUNTED})( (found|returned|listed|total|selected|match).*)?\W*$",
     re.IGNORECASE,
 )
-_WIDE_TABLE = 8
+_REMARK = re.compile(
+    r"(report )?(generated|printed|exported|created|updated|downloaded|prepared|run)"
+    r"( ?:| (on|at|by|from|date|today)\b| \d)"
+    r"|(notes?|sources?|key|legend|disclaimer) ?:|end of |as of |\*+ |©|[-=_* ]+$",
+    re.IGNORECASE,
+)
+_NAMES_A_GROUP = re.compile(
+    r"\b(firms|vendors|companies|businesses|directory|list|section|category|confidential)\b|^.$",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"[\d,.$% ]+")
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,8 @@ class SparseRow:
     """A row with at most three filled cells."""
 
     cells: Row
-    after_gap: bool
+    is_set_apart: bool
+    """Whether it follows a gap, in a table that has few, or stands over a repeated header."""
     opens_table: bool
     below_last_full_row: bool
     is_short: bool
@@ -34,8 +44,13 @@ class SparseRow:
         return [cell for cell in self.cells if cell]
 
 
+def is_total(row: Row) -> bool:
+    label, *figures = [cell for cell in row if cell] or [""]
+    return bool(_TOTAL.match(label)) and all(map(_NUMBER.fullmatch, figures))
+
+
 def reasons_to_leave_out(
-    rows: list[SparseRow], banner: list[str], width: int, usual_fill: int, vocabulary: Vocabulary
+    rows: list[SparseRow], banner: list[str], usual_fill: int, vocabulary: Vocabulary
 ) -> list[str | None]:
     """For each row, why it is not a record, or None if it is one."""
     lone = [row for row in rows if len(row.filled) == 1]
@@ -43,36 +58,53 @@ def reasons_to_leave_out(
     in_legend = False
     reasons: list[str | None] = []
     for row in rows:
-        first = row.filled[0]
-        in_legend = row.below_last_full_row and (in_legend or row.after_gap)
-        is_record = bool(vocabulary.looks_like_record and vocabulary.looks_like_record(first))
-        sparse = len(row.filled) <= usual_fill / 2
-        if any(map(_PAGE_BREAK.match, row.filled)) and (sparse or len(row.filled) == 1):
-            reasons.append("page break")
-        elif " ".join(row.filled) in banner:
-            reasons.append("repeated title")
-        elif _FOOTER.match(first) and (
-            sparse or first.endswith(":") or (len(row.filled) < width and not is_record)
-        ):
-            reasons.append("footer")
-        elif is_record or usual_fill < 2:
-            reasons.append(None)
-        elif in_legend and sparse and vocabulary.looks_like_record:
-            reasons.append("footer")
-        elif (
-            len(row.filled) == 1 and row.cells[0] and _is_heading(row, sectioned, width, vocabulary)
-        ):
-            reasons.append("footer" if row.below_last_full_row else "section heading")
-        else:
-            reasons.append(None)
+        filled = row.filled
+        in_legend = row.below_last_full_row and (in_legend or row.is_set_apart)
+        is_thin = len(filled) == 1 or len(filled) <= usual_fill / 2
+        is_named = bool(vocabulary.looks_like_record and vocabulary.looks_like_record(filled[0]))
+        reason = None
+        if is_thin and any(map(_PAGE_BREAK.match, filled)):
+            reason = "page break"
+        elif " ".join(filled) in banner:
+            reason = "repeated title"
+        elif _is_footer(row, is_named):
+            reason = "footer"
+        elif is_named or usual_fill < 2:
+            reason = None
+        elif in_legend and is_thin and _is_legend_entry(row) and vocabulary.looks_like_record:
+            reason = "footer"
+        elif filled == row.cells[:1] and _is_heading(row, sectioned, vocabulary):
+            reason = "footer" if row.below_last_full_row else "section heading"
+        reasons.append(reason)
     return reasons
 
 
-def _is_heading(row: SparseRow, sectioned: bool, width: int, vocabulary: Vocabulary) -> bool:
+def _is_footer(row: SparseRow, is_named: bool) -> bool:
+    """`Created By Kay` with a city beside it is a firm; with a date or nothing, a remark."""
+    first, *rest = row.filled
+    if not (_TOTAL.match(first) or _REMARK.match(first)):
+        return False
+    if ":" in first or find_date(" ".join(row.filled)):
+        return not is_named or row.below_last_full_row
+    if rest:
+        return all(map(_NUMBER.fullmatch, rest))
+    return not is_named or row.below_last_full_row
+
+
+def _is_legend_entry(row: SparseRow) -> bool:
+    """Prose, or a short term beside its meaning."""
+    term, *meaning = row.filled
+    is_term = term.endswith((":", "=")) or (len(term) <= 8 and not term.istitle())
+    return not meaning or is_term or (len(meaning) == 1 and len(meaning[0].split()) > 3)
+
+
+def _is_heading(row: SparseRow, sectioned: bool, vocabulary: Vocabulary) -> bool:
     """Whether a row with only its first cell is a heading, not a record that lacks the rest."""
     text = row.cells[0]
-    if row.is_short or text.endswith(":") or (row.after_gap and len(text.split()) > 3):
+    words = len(text.split())
+    if row.is_short or text.endswith(":") or (row.is_set_apart and words > 3):
         return True
     if vocabulary.looks_like_record is None:
         return False
-    return row.after_gap or sectioned or width >= _WIDE_TABLE or len(text.split()) > 8
+    is_prose = words > (4 if row.below_last_full_row else 8)
+    return row.is_set_apart or sectioned or is_prose or bool(_NAMES_A_GROUP.search(text))

@@ -10,12 +10,13 @@ from core.columns import LINE
 from core.dates import find_date
 from core.problems import Refusal
 from core.reading.header import Header, find_header, unique_names
-from core.reading.notes import SparseRow, reasons_to_leave_out
+from core.reading.notes import SparseRow, is_total, reasons_to_leave_out
 from core.reading.ragged import find_ragged
 from core.reading.table import TEXT, WIDTH, Grid, Layout, LeftOut, Table, Vocabulary
 from core.text import spelling_key
 
 _SPARSE = 3
+_BREAKS_SEARCHED = 200
 _STATES_A_DATE = re.compile(
     r"as of|updated|generated|printed|exported|run date|report date", re.IGNORECASE
 )
@@ -38,14 +39,17 @@ def extract_table(
     body = Grid(grid.cells.slice(header.end), grid.origins.slice(header.end))
     is_filled = body.cells.select((pl.all().str.strip_chars_start() != "").fill_null(False))
     fill = is_filled.select(pl.sum_horizontal(pl.all().cast(pl.Int32))).to_series()
-    notes = _repeated_headers(body, grid, header) | _notes(body, header, fill, banner, vocabulary)
+    notes = _repeated_headers(body, grid, header)
+    notes |= _notes(body, header, fill, banner, vocabulary, list(notes))
     is_record = (fill > 0).scatter(list(notes), False)
-    ragged = find_ragged(body, is_filled, is_record, header.cells)
+    ragged = _under_another_header(body, header, is_record, vocabulary)
+    is_record = is_record.scatter(list(ragged), False)
+    ragged |= find_ragged(body, is_filled, is_record, header.cells)
     is_record = is_record.scatter(list(ragged), False)
 
     damaged = [
-        LeftOut(lines[header.end + at], why, body.origins[TEXT][at].strip())
-        for at, why in ragged.items()
+        LeftOut(lines[header.end + at], why, text.strip())
+        for (at, why), text in zip(ragged.items(), _texts(body, list(ragged)), strict=True)
     ]
     damaged += [
         LeftOut(line, "a quote never closes", text)
@@ -71,6 +75,27 @@ def extract_table(
         body.origins[LINE].filter(is_record),
         sorted(damaged, key=lambda row: row.line),
     )
+
+
+def _texts(body: Grid, positions: list[int]) -> list[str]:
+    if TEXT in body.origins:
+        return body.origins[TEXT].gather(positions).to_list()
+    return [" | ".join(row) for row in body.rows(positions)]
+
+
+def _under_another_header(
+    body: Grid, header: Header, is_record: pl.Series, vocabulary: Vocabulary
+) -> dict[int, str]:
+    """The rows of a second table, whose cells would land in the first one's columns."""
+    after_break = (is_record & ~is_record.shift(1, fill_value=True)).arg_true()[:_BREAKS_SEARCHED]
+    own = list(map(spelling_key, header.cells))
+    for at, row in zip(after_break, body.rows(after_break), strict=True):
+        is_header = vocabulary.known_headers(row) >= max(3, sum(map(bool, row)) / 2)
+        if is_header and own and list(map(spelling_key, row)) != own:
+            line = body.origins[LINE][at]
+            reason = f"a second table, with other columns, starts on line {line}"
+            return dict.fromkeys(is_record.slice(at).arg_true() + at, reason)
+    return {}
 
 
 def _enforce_cell_length(grid: Grid) -> None:
@@ -108,7 +133,12 @@ def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
 
 
 def _notes(
-    body: Grid, header: Header, fill: pl.Series, banner: list[str], vocabulary: Vocabulary
+    body: Grid,
+    header: Header,
+    fill: pl.Series,
+    banner: list[str],
+    vocabulary: Vocabulary,
+    repeated_headers: list[int],
 ) -> dict[int, str]:
     occupied = (fill > 0).arg_true()
     width = sum(map(bool, header.cells))
@@ -119,23 +149,30 @@ def _notes(
     sparse = ((fill > 0) & (fill <= _SPARSE) & (fill < max(width, 2))).arg_true()
     margin = next(position for position, cell in enumerate(header.cells) if cell)
     is_short = body.origins[WIDTH] < margin + width if WIDTH in body.origins else fill < 0
-    after_gap = fill.shift(1) == 0
+    is_set_apart = ((fill.shift(1) == 0) & (fill > 0)).fill_null(False)
+    if is_set_apart[full_rows].sum() > max(1, full_rows.len() / 2):
+        # In a double-spaced file a gap says nothing.
+        is_set_apart = fill < 0
+    is_set_apart = is_set_apart.scatter([at - 1 for at in repeated_headers if at], True)
     first_row, last_full_row = occupied[0], full_rows[-1]
     rows = {
         at: SparseRow(
             cells[margin:] if any(cells[margin:]) else cells,
-            bool(gap),
+            gap,
             at == first_row,
             at > last_full_row,
             short,
         )
         for at, cells, gap, short in zip(
-            sparse, body.rows(sparse), after_gap[sparse], is_short[sparse], strict=True
+            sparse, body.rows(sparse), is_set_apart[sparse], is_short[sparse], strict=True
         )
         if any(cells)
     }
-    reasons = reasons_to_leave_out(list(rows.values()), banner, width, usual_fill, vocabulary)
-    return {at: reason for at, reason in zip(rows, reasons, strict=True) if reason}
+    reasons = reasons_to_leave_out(list(rows.values()), banner, usual_fill, vocabulary)
+    found = {at: reason for at, reason in zip(rows, reasons, strict=True) if reason}
+    if last_full_row != first_row and is_total(body.rows([last_full_row])[0]):
+        found[last_full_row] = "footer"
+    return found
 
 
 def _as_of(banner: list[str], footers: list[str]) -> date | None:

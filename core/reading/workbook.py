@@ -11,8 +11,8 @@ from core.problems import Refusal
 from core.reading.archives import ZIP_ERRORS, is_zip, open_zip
 from core.reading.table import Grid
 
-_CELL_COLUMN = re.compile(rb'c r="([A-Z]{2,})\d')
-_ROW_NUMBER = re.compile(rb'row r="(\d+)"')
+_CELL_COLUMN = re.compile(rb' r="([A-Z]{2,})\d')
+_ROW_NUMBER = re.compile(rb' r="[A-Z]*(\d+)"')
 
 
 def read_workbook(data: bytes) -> list[Grid]:
@@ -53,7 +53,7 @@ def _refuse_vast_sheets(data: bytes) -> None:
             columns = sum(
                 (letter - 64) * 26**place for place, letter in enumerate(letters[::-1][:4])
             )
-            last_row = _ROW_NUMBER.match(xml, max(xml.rfind(b'row r="'), 0))
+            last_row = _ROW_NUMBER.match(xml, max(xml.rfind(b' r="'), 0))
             limits.enforce_shape(int(last_row[1]) if last_row else 1, columns)
 
 
