@@ -23,7 +23,7 @@ from core.warehouse import user_table
 from core.warehouse.database import Database
 from core.warehouse.errors import with_retries
 from core.warehouse.run_log import logged, logged_runs
-from core.warehouse.user_table import Fit, Mode, TableTarget
+from core.warehouse.user_table import Mode, TableTarget
 from core.workspace import Workspace
 
 _REJECTED_KEPT = 1_000
@@ -63,14 +63,7 @@ class Actions:
         dataset, target = loaded.dataset.dataset, loaded.target
         files = custom_rows.prepare(loaded.dataset, inputs)
         self._note(inputs, files)
-        stops = [
-            stop
-            for file in files
-            for stop in guards.rejection_stop(
-                file.examined.file.name, file.ledger.rejected, file.ledger.records
-            )
-        ]
-        NeedsConfirmation.unless(self.confirmed, stops)
+        NeedsConfirmation.unless(self.confirmed, guards.rejections(files))
         rows = reshape(custom_rows.typed_rows(dataset, files))
         if rows.is_empty():
             raise Refusal(f"No record is left to load, so {target.table} was left as it is.")
@@ -198,14 +191,6 @@ class Actions:
             )
             run.rejected += [{"file": name, **row} for row in shown.iter_rows(named=True)]
         self.inspect(files)
-
-
-def check_table(warehouse: Warehouse, target: TableTarget, rows: pl.DataFrame) -> Fit | None:
-    """What writing the rows would meet; None if there is not even a database yet."""
-    if not warehouse.database.exists:
-        return None
-    with warehouse.database.session() as session:
-        return user_table.check_fit(session, target, rows, OWN_NAMES)
 
 
 def all_runs(workspace: Workspace, warehouse: Warehouse) -> tuple[list[Run], str | None]:

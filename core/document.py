@@ -1,6 +1,7 @@
 """Values that people also read and edit as TOML: recipes, pipelines and settings."""
 
 import tomllib
+from collections.abc import Mapping
 from typing import Self
 
 import tomli_w
@@ -13,21 +14,25 @@ class Document(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @classmethod
-    def from_toml(cls, text: str | bytes, name: str) -> Self:
+    def checked(cls, values: Mapping[str, object], name: str) -> Self:
         try:
-            decoded = text.decode("utf-8-sig") if isinstance(text, bytes) else text
-            return cls.model_validate(tomllib.loads(decoded))
+            return cls.model_validate(values)
         except ValidationError as error:
             # Only places and causes: the offending value could be a password.
-            causes = "; ".join(
-                f"{'.'.join(map(str, found['loc']))}: {found['msg'].removeprefix('Value error, ')}".removeprefix(
-                    ": "
-                )
+            causes = [
+                (".".join(map(str, found["loc"])), found["msg"].removeprefix("Value error, "))
                 for found in error.errors()[:3]
-            )
-            raise Refusal(f"{name} cannot be used ({causes}). Correct or delete it.") from None
+            ]
+            listed = "; ".join(": ".join(filter(None, cause)) for cause in causes)
+            raise Refusal(f"{name} cannot be used ({listed}). Correct it.") from None
+
+    @classmethod
+    def from_toml(cls, text: str | bytes, name: str) -> Self:
+        try:
+            values = tomllib.loads(text.decode("utf-8-sig") if isinstance(text, bytes) else text)
         except (ValueError, RecursionError) as error:
             raise Refusal(f"{name} is not valid TOML ({error}). Correct or delete it.") from None
+        return cls.checked(values, name)
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))

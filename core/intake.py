@@ -88,6 +88,8 @@ class Examined:
     recipe: Recipe
     suggestions: Suggestions
     missing: dict[str, list[str]]
+    news: list[str]
+    """How its columns differ from those of the source's last file."""
     notices: list[str]
     questions: list[str]
     """What an attended run may overlook and an unattended one must not."""

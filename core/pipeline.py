@@ -75,10 +75,10 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
             dataset, first_recipe(layout.headers, memory.recipes(), suggestions), choices
         )
         recognition = memory.recognise(given, table, recipe, as_of)
-        notices, missing = [], {}
+        news, missing = [], {}
         if saved := choices.recipe or recognition.recipe:
             followed = follow(dataset, saved, layout.headers, suggestions.columns)
-            recipe, notices = with_choices(dataset, followed.recipe, choices), followed.notices
+            recipe, news = with_choices(dataset, followed.recipe, choices), followed.notices
             missing = {
                 name: lost
                 for name, lost in followed.missing.items()
@@ -88,12 +88,17 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
             recipe = recipe.changed(state=recipe.state or recognition.state)
         refuse_private_columns(dataset, recipe, table, suggestions)
 
+    notices = []
     if layout.other_sheets and not recipe.sheet:
         notices.append(
             f"Read {layout.sheet!r}. These also hold data, and were not read: {', '.join(layout.other_sheets)}."
         )
     for field in dataset.fields:
-        if field.when_absent and field.name not in recipe.columns | recipe.constants:
+        if field.when_absent and field.name not in {
+            *recipe.columns,
+            *recipe.constants,
+            *given.file.name_parts,
+        }:
             notices.append(field.when_absent)
     questions = open_questions(recipe, suggestions, saved.headers if saved else [])
     return Examined(
@@ -105,6 +110,7 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
         recipe,
         suggestions,
         missing,
+        news,
         notices,
         questions,
     )
@@ -153,18 +159,12 @@ def clean(dataset: Dataset, batch: list[Ready], *, for_preview: bool = False) ->
             .sort("line", maintain_order=True)
         )
         ledger = _ledger(dataset, examined, own_rows, own_problems, file.filtered)
-        if file.unused_fixes:
-            examined = replace(
-                examined,
-                notices=[
-                    *examined.notices,
-                    f"{file.unused_fixes} of the saved fixes matched no record.",
-                ],
-            )  # noqa: PLW2901
+        unused = [f"{file.unused_fixes} of the saved fixes matched no record."]
+        noted = replace(examined, notices=examined.notices + (unused if file.unused_fixes else []))
         sides = (file.records, outcome.records.filter(own)) if for_preview else ()
         cleaned.append(
             Cleaned(
-                examined,
+                noted,
                 own_rows.lazy(),
                 own_rows.height,
                 ledger,

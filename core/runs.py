@@ -146,10 +146,10 @@ def explain(error: BaseException) -> str:
     return f"DBE Atlas met a fault of its own ({type(error).__name__}: {first_line}). Please report it."
 
 
-def recorded_runs(workspace: Workspace) -> list[Run]:
+def recorded_runs(workspace: Workspace, limit: int = RUNS_KEPT) -> list[Run]:
     """Newest first. A run whose process is gone without an ending was interrupted."""
     runs = []
-    for path in _files(workspace):
+    for path in _files(workspace)[:limit]:
         with suppress(OSError, ValueError, TypeError):
             run = Run(**json.loads(path.read_bytes()))
             if run.status == Status.RUNNING and not _is_alive(path):

@@ -7,12 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from core import pipeline
 from core.actions import Actions
 from core.directory.fields import DIRECTORY
 from core.directory.sources import SourceBook
-from core.directory.store.tables import latest_loads
+from core.directory.store.tables import METADATA, NAICS_TITLE, latest_loads
 from core.intake import Choices, Input
 from core.runs import Journal, Run
 from core.storage.file import File
@@ -120,3 +121,12 @@ def firm(number, **changes):
 def listing_file(records, name="tx_list.csv", as_of=None, header=HEADER, **choices):
     banner = [[f"As of {as_of}"], []] if as_of else []
     return given(as_csv([*banner, header, *records]), name, **choices)
+
+
+def stored(warehouse):
+    """Every row of every table of the directory, unpublished ones too."""
+    tables = (table for table in METADATA.tables.values() if table is not NAICS_TITLE)
+    return {
+        table.name: warehouse.read(sa.select(table).order_by(*table.primary_key)).rows()
+        for table in tables
+    }

@@ -171,7 +171,13 @@ def _summarise(files: list[Cleaned]) -> None:
             for row in examined.layout.left_out
             if row.reason == "section heading"
         ]
-        notes = [*filtered, *examined.notices, *examined.questions, *left_out[:_REJECTIONS_SHOWN]]
+        notes = [
+            *filtered,
+            *examined.news,
+            *examined.notices,
+            *examined.questions,
+            *left_out[:_REJECTIONS_SHOWN],
+        ]
         say(
             *(f"  {note}" for note in notes),
             *(
@@ -214,7 +220,7 @@ def _describe(examined: Examined) -> None:
         f"No column holds the {name}. Map one with --map {name}=Header."
         for name in unfed_required_fields(DIRECTORY, examined.recipe)
     ]
-    say(*(f"  {note}" for note in (*examined.notices, *examined.questions, *unfed)))
+    say(*(f"  {note}" for note in (*examined.news, *examined.notices, *examined.questions, *unfed)))
 
 
 def _mapping(examined: Examined) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from core.text import spelling_key
 from core.warehouse.database import Database
 from core.warehouse.user_table import find_table
 
-AGGREGATES = {
+AGGREGATES: dict[str, Any] = {
     "maximum": sa.func.max,
     "average": sa.func.avg,
     "sum": sa.func.sum,

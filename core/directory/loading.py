@@ -41,9 +41,11 @@ class Outlook:
             for step in self.steps
             for line in (guards.summary(step), *guards.newly_missing(step))
         ]
-        return lines + [
-            f"{source}: already loaded, nothing to change." for source in self.unchanged
-        ]
+        return lines + self.idle_lines
+
+    @property
+    def idle_lines(self) -> list[str]:
+        return [f"{source}: already loaded, nothing to change." for source in self.unchanged]
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def editions_of(files: list[Cleaned]) -> list[Edition]:
     for source, own in by_source.items():
         dates = sorted({file.examined.as_of for file in own if file.examined.as_of})
         newest = dates[-1] if dates else None
-        for as_of in dates or [None]:
+        for as_of in [*dates[:-1], newest]:
             parts = [file for file in own if (file.examined.as_of or newest) == as_of]
             editions.append(Edition(source, pipeline.merge_parts(DIRECTORY, parts), as_of))
     return editions

@@ -10,7 +10,8 @@ from core.columns import fingerprint
 from core.directory import keys
 from core.directory.fields import DIRECTORY
 from core.directory.samples import is_sample
-from core.directory.source_names import new_source_name, state_in_name
+from core.directory.source_names import new_source_name, state_in_name, stem
+from core.geography.states import STATES, state_code
 from core.intake import SAMPLE_SIZE, Input, Recognition, Traits
 from core.mapping.apply import field_text
 from core.mapping.follow import same_layout
@@ -90,7 +91,7 @@ class SourceBook:
             companies=names.len(),
             sample=names.bottom_k(SAMPLE_SIZE).sort().to_list(),
         )
-        state = recipe.state or state_in_name(given.file.name)
+        state = recipe.state or _state_of_list(given.file.name, table, recipe)
         file = KnownSource(
             recipe.changed(state=state), traits, is_sample=is_sample(given.file), as_of=as_of
         )
@@ -168,6 +169,19 @@ class SourceBook:
                 f"It is not clear whether this file replaces the source {' or '.join(candidates)}, or is a new one.",
             )
         return name, None
+
+
+def _state_of_list(file_name: str, table: Table, recipe: Recipe) -> str | None:
+    """`in_` and `ok_` are also words, so they need most of the companies to be in that state."""
+    if named := state_in_name(file_name):
+        return named
+    prefix = stem(file_name).partition("-")[0].upper()
+    if prefix not in STATES:
+        return None
+    homes = table.records.with_columns(
+        field_text(DIRECTORY.field("State"), recipe, table.layout.headers)
+    )["State"]
+    return prefix if prefix in map(state_code, homes.drop_nulls().mode()) else None
 
 
 def _differ(first: str | None, second: str | None) -> bool:

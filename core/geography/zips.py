@@ -96,7 +96,8 @@ def _build() -> pl.DataFrame:
         found = find_county(state, name)
         return found.name if found else None
 
-    entries = [entry for entry in zipcodes.list_all() if entry["state"] in STATES]
+    everything = zipcodes.list_all()  # type: ignore[no-untyped-call]
+    entries = [entry for entry in everything if entry["state"] in STATES]
     table = pl.DataFrame(
         {
             "Zip": [entry["zip_code"] for entry in entries],

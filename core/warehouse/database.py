@@ -31,7 +31,8 @@ _FRAME_TYPES: list[tuple[type, pl.DataType]] = [
     (sa.Date, pl.Date()),
 ]
 _ROWS_PER_FETCH = 50_000
-Query = sa.Select[Any] | sa.CompoundSelect[Any]
+Select = sa.Select[*tuple[Any, ...]]
+Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 
 
 def frame_type(column: sa.ColumnElement[Any]) -> pl.DataType:

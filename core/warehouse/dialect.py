@@ -39,6 +39,7 @@ class Dialect(ABC):
     has_schemas = True
     alters_in_transactions = True
     has_writer_lock = True
+    inserts_in_order = True
 
     @abstractmethod
     def engine(self, url: URL) -> Engine: ...

@@ -84,6 +84,7 @@ _REMEDIES = (
         "{label} cannot be reached. Check the server's name and port, that it is running, and any firewall between.",
     ),
 )
+_ERROR_NUMBER = re.compile(r"\((\d+)\)(?= \(SQL|; \[|['\"]\)$)")
 _DROPPED = re.compile(
     r"08S01|closed the connection|terminating connection|connection is (closed|lost)|Connection reset",
     re.IGNORECASE,
@@ -105,7 +106,7 @@ def translate(
     text = str(getattr(error, "orig", None) or error)
     for password in filter(None, passwords):
         text = text.replace(password, "***")
-    numbers = set(map(int, re.findall(r"\((\d+)\)", text)))
+    numbers = set(map(int, _ERROR_NUMBER.findall(text)))
     transient = bool(numbers & _TRANSIENT_NUMBERS) or (
         is_azure and _CANNOT_OPEN_DATABASE in numbers
     )

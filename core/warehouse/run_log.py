@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -42,7 +43,7 @@ def logged(database: Database, journal: Journal) -> Iterator[None]:
 def logged_runs(session: Session) -> list[Run]:
     """Every workspace's runs, without the detail that only their own workspace keeps."""
     runs: dict[str, Run] = {}
-    began = {}
+    began: dict[str, datetime] = {}
     for row in session.read(sa.select(RUN_LOG).order_by(RUN_LOG.c.Event.desc())).iter_rows(
         named=True
     ):

@@ -7,7 +7,6 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import ModuleType
 from typing import Any
 
 import polars as pl
@@ -46,7 +45,7 @@ class SqlServer(Dialect):
 
     def engine(self, url: URL) -> Engine:
         # A connection that the driver manager kept alive would keep its lock too.
-        _pyodbc().pooling = False  # type: ignore[attr-defined]
+        _pyodbc().pooling = False
         url, wants_token = with_safe_defaults(url)
         engine = create_engine(
             url,
@@ -133,6 +132,7 @@ class Synapse(SqlServer):
     rollback = "ROLLBACK TRANSACTION"
     alters_in_transactions = False
     has_writer_lock = False
+    inserts_in_order = False
 
     @contextmanager
     def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
@@ -178,7 +178,7 @@ def newest_driver(installed: list[str]) -> str:
     return versions[max(versions)]
 
 
-def _pyodbc() -> ModuleType:
+def _pyodbc() -> Any:
     try:
         import pyodbc  # noqa: PLC0415 - needs unixODBC, which SQLite users may not have
     except ImportError:

@@ -243,7 +243,9 @@ def _swap(
                 # Not TRUNCATE, which foreign keys forbid and which needs more than DELETE rights.
                 session.execute(table.delete())
             before = session.count(table)
-            staged = sa.select(*stage.c[tuple(rows.columns)]).order_by(position)
+            staged = sa.select(*stage.c[tuple(rows.columns)])
+            if session.dialect.inserts_in_order:
+                staged = staged.order_by(position)
             session.execute(table.insert().from_select(rows.columns, staged))
             verify(session.count(table), before + rows.height, f"rows in {target.table}")
 

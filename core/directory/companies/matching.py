@@ -19,6 +19,7 @@ _ADDS_NOTHING = r"^(s|services?|group|enterprises?|associates|solutions|usa|inte
 _REMARK_AFTER_LEGAL_FORM = r"^(inc|llc)"
 _CUT_OFF_LENGTH = 18
 """Agencies' systems cut names at 25 to 40 characters, which leaves about this many letters."""
+_DISTINCTIVE_LENGTH = 16
 
 
 def matches(profiles: pl.DataFrame) -> pl.DataFrame:
@@ -30,20 +31,19 @@ def matches(profiles: pl.DataFrame) -> pl.DataFrame:
 def doubts(profiles: pl.DataFrame) -> pl.DataFrame:
     """Pairs for a person to look at: columns a, b and `why`. Some may be one company already."""
     similar = _similar_names(profiles).filter(~pl.col("is_same"))
-    namesakes = (
-        profiles.with_row_index("b")
-        .drop_nulls("State")
-        .select("b", a=pl.col("b").min().over("Name", "State"))
-        .filter(pl.col("a") != pl.col("b"))
-    )
+    numbered = profiles.with_row_index("b")
+    distinctive = numbered.filter(pl.col("Name").str.len_chars() >= _DISTINCTIVE_LENGTH)
+
+    def namesakes(among: pl.DataFrame, why: str, *within: str) -> pl.DataFrame:
+        pairs = among.select(pl.col("b").min().over("Name", *within).alias("a"), "b")
+        return pairs.filter(pl.col("a") != pl.col("b")).with_columns(why=pl.lit(why))
+
+    shared = pl.col("evidence").cast(pl.String)
     return pl.concat(
         [
-            similar.select(
-                "a", "b", why="Similar names, and the same " + pl.col("evidence").cast(pl.String)
-            ),
-            namesakes.select(
-                "a", "b", why=pl.lit("The same name and state, and nothing else in common")
-            ),
+            similar.select("a", "b", why="Similar names, and the same " + shared),
+            namesakes(numbered, "The same name and state, and nothing else in common", "State"),
+            namesakes(distinctive, "The same unusual name, in different states"),
         ]
     )
 

@@ -10,9 +10,11 @@ import sqlalchemy as sa
 from core import pipeline
 from core.custom.declaration import Declaration, FieldDeclaration, SingleSource
 from core.directory import naics
+from core.directory.questions.counts import coverage
 from core.directory.questions.filters import Filters, Selection, has_code
 from core.directory.store.tables import LISTING
 from core.directory.store.warehouse import Warehouse
+from core.geography.counties import counties
 from core.intake import Input
 from core.problems import Refusal
 from core.storage.file import File
@@ -87,6 +89,11 @@ def dbe_supply(warehouse: Warehouse, market: Filters) -> Supply:
     )
     total, uncoded, *each = warehouse.read(query).sum().row(0)
     return Supply(dict(zip(market.naics, each, strict=True)), total, uncoded)
+
+
+def states_without_a_list(warehouse: Warehouse, market: Filters) -> list[str]:
+    states = {*market.states, *(counties()[fips].state for fips in market.counties)}
+    return sorted(states - set(coverage(warehouse, market)["DirectoryState"]))
 
 
 def worksheet(

@@ -101,7 +101,9 @@ class Selection:
     ) -> None:
         self.source = loads_in_force(filters.on)
         on_detail = _on_detail(filters)
-        on_source = [self.source.c.Source.in_(filters.sources)] if filters.sources else []
+        on_source: list[Condition] = (
+            [self.source.c.Source.in_(filters.sources)] if filters.sources else []
+        )
         if filters.directory_state:
             on_source.append(self.source.c.DirectoryState == filters.directory_state)
         self.tables: sa.FromClause = WITH_DETAIL if on_detail or with_detail else LISTING

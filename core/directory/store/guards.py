@@ -3,6 +3,7 @@
 from core.directory.samples import is_sample
 from core.directory.store.differences import Change
 from core.directory.store.plan import Plan, Step
+from core.intake import Cleaned
 from core.text import counted
 
 LARGEST_UNCONFIRMED_LOSS = 0.25
@@ -31,9 +32,13 @@ def newly_missing(step: Step) -> list[str]:
     ]
 
 
-def rejection_stop(name: str, rejected: int, records: int) -> list[str]:
-    is_many = rejected >= _FEW_RECORDS and rejected > LARGEST_UNCONFIRMED_REJECTION * records
-    return [f"{name}: {rejected:,} of its {records:,} records are rejected."] if is_many else []
+def rejections(files: list[Cleaned]) -> list[str]:
+    return [
+        f"{file.examined.file.name}: {rejected:,} of its {file.ledger.records:,} records are rejected."
+        for file in files
+        if (rejected := file.ledger.rejected) > LARGEST_UNCONFIRMED_REJECTION * file.ledger.records
+        and (rejected >= _FEW_RECORDS or rejected > file.ledger.kept)
+    ]
 
 
 def stops(plan: Plan) -> list[str]:
@@ -55,8 +60,5 @@ def stops(plan: Plan) -> list[str]:
             reasons.append(
                 f"{edition.source} is loaded as of {loaded}, and this list is older ({edition.as_of})."
             )
-        for file in edition.files:
-            reasons += rejection_stop(
-                file.examined.file.name, file.ledger.rejected, file.ledger.records
-            )
+        reasons += rejections(edition.files)
     return reasons

@@ -16,14 +16,14 @@ from core.directory.store.tables import (
     field_column,
     latest_loads,
 )
-from core.warehouse.database import OURS, Session
+from core.warehouse.database import OURS, Select, Session
 from core.warehouse.list_items import ITEM, EachItem
 
 FIELD_NAMES = [field.name for field in STORED_FIELDS]
 _ADDRESS = ("Address", "City", "State", "Zip", "County")
 
 
-def view(name: str, query: sa.Select[Any] | None = None) -> sa.Table:
+def view(name: str, query: Select | None = None) -> sa.Table:
     columns = (
         []
         if query is None

@@ -36,7 +36,7 @@ def _create_tables(session: Session) -> None:
     for table in (RUN_LOG, *METADATA.tables.values()):
         session.create(table)
     titles = [{"Code": code, "Title": title} for code, title in naics.titles().items()]
-    session.insert(NAICS_TITLE, pl.DataFrame(titles))
+    session.connection.execute(NAICS_TITLE.insert(), titles)
 
 
 SCHEMA = migrations.Schema([_create_tables], views.drop_views, views.create_views)
@@ -60,6 +60,17 @@ class Warehouse:
             if version == len(SCHEMA.steps):
                 return migrations.revision(session)
         return self.set_up() if version else None
+
+    def check(self) -> str:
+        """Connects once, changing nothing, and says what it found."""
+        if not self.database.exists:
+            return f"The {self.label} will be created by the first load."
+        with self.database.session() as session:
+            session.dialect.for_connection(session.connection).require_warehouse_support()
+            state = (
+                "is set up" if SCHEMA.version_in(session) else "will be set up by the first load"
+            )
+        return f"Connected to the {self.label}. The warehouse {state}."
 
     def set_up(self) -> str:
         with self.writer() as session:

@@ -1,0 +1,33 @@
+"""app."""
+
+import os
+import sys
+
+from core.access import is_shared
+from core.credentials import APP_FOLDER
+from core.problems import Refusal
+
+
+def start(port: int, host: str | None) -> None:
+    options = ["--server.port", str(port)]
+    if host:
+        if not is_shared():
+            raise Refusal(
+                "Serving a network needs sign-in. Add [auth] and [access] to the secrets file."
+            )
+        options += [
+            "--server.address",
+            "0.0.0.0",
+            "--server.allowedHosts",
+            host,
+            "--browser.serverAddress",
+            host,
+        ]
+    if chosen := os.environ.get("DBE_SECRETS_FILE"):
+        options += ["--secrets.files", chosen]
+    if not sys.stdout.isatty():
+        options += ["--server.headless", "true"]
+
+    from streamlit.web.cli import main  # noqa: PLC0415
+
+    main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="dbe app")

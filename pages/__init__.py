@@ -1,0 +1,1 @@
+"""One short script per page. Nothing here writes SQL or cleans data."""

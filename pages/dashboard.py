@@ -1,0 +1,82 @@
+"""Step 5: the map."""
+
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+import streamlit as st
+
+from core.directory.questions import changes, counts
+from core.directory.questions.filters import Filters
+from core.directory.questions.state_map import state_figures
+from core.geography.states import STATES, state_name
+from pages.widgets import charts, filters
+from pages.widgets.national_view import national_view
+from pages.widgets.session import ask
+from pages.widgets.state_view import state_view
+
+st.title("Dashboard", anchor=False)
+filters.require_data()
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    program = filters.program()
+    counted_by = st.segmented_control(
+        "Count by", ["Home state", "Directory state"], default="Home state", required=True, key="by", bind="query-params",
+        help="Home state is where a company is. Directory state is whose list it is on.",
+    )  # fmt: skip
+    state = st.selectbox(
+        "State",
+        sorted(STATES, key=state_name),
+        None,
+        format_func=state_name,
+        placeholder="Whole country",
+        key="state",
+        bind="query-params",
+        width=200,
+    )
+    with st.popover("More filters", icon=":material/filter_list:"):
+        chosen = Filters(
+            program=program,
+            naics=filters.industries(),
+            keyword=filters.keyword(),
+            agencies=filters.among("Agency", ask(counts.agencies)),
+            sources=filters.among("Source", sorted(set(ask(changes.loads)["Source"]))),
+            on=st.date_input(
+                "As it stood on",
+                None,
+                min_value=date(1980, 1, 1),
+                format="YYYY-MM-DD",
+                key="on",
+                bind="query-params",
+            ),
+        )
+    if state:
+        st.button(
+            "Back to the whole country",
+            on_click=lambda: st.session_state.update(state=None),
+            icon=":material/arrow_back:",
+        )
+    per_residents = not state and st.toggle(
+        "Per 100,000 residents", key="rate", bind="query-params"
+    )
+if chosen != Filters(program=program):
+    st.text(chosen.describe())
+
+by: counts.By = "home" if counted_by == "Home state" else "directory"
+figures = ask(state_figures, chosen, by)
+if state:
+    coverage, lists = figures.filter(pl.col("State") == state).select("Coverage", "Lists").row(0)
+    state_view(state, chosen, by, coverage, lists)
+else:
+    national_view(figures, chosen, by, per_residents=per_residents)
+
+over_time = st.expander("Over time", icon=":material/timeline:", key="time", on_change="rerun")
+if over_time.open:
+    if state:
+        chosen = (
+            replace(chosen, states=(state,))
+            if by == "home"
+            else replace(chosen, directory_state=state)
+        )
+    with over_time:
+        charts.loads_over_time(ask(changes.over_time, chosen))

@@ -1,0 +1,85 @@
+"""A map and charts for any dataset that has been loaded."""
+
+import streamlit as st
+
+from core.custom.catalogue import loaded_datasets
+from core.custom.questions import AGGREGATES, DatasetTable
+from core.geography.shapes import state_shapes
+from core.geography.states import STATES, state_name
+from core.text import slug
+from core.workspace import Workspace
+from pages.widgets import charts, maps, session, tables
+from pages.widgets.messages import nothing_yet, plain
+
+st.title("Other datasets", anchor=False)
+datasets = loaded_datasets(Workspace.default())
+if not datasets:
+    nothing_yet("No other dataset is loaded. On the Upload page, choose “Another dataset”.")
+
+with st.container(horizontal=True):
+    table = DatasetTable(
+        session.warehouse().database,
+        datasets[st.selectbox("Dataset", datasets, key="dataset", bind="query-params")],
+    )
+    time = next(iter(table.time_fields), None)
+    state = next(iter(table.named("state")), None)
+    measures = [name for name in table.named("integer", "decimal") if name != time]
+    measure = st.selectbox(
+        "Measure", measures, None, placeholder="Count of rows", key="measure", bind="query-params"
+    )
+    aggregate = st.selectbox(
+        "Aggregate", AGGREGATES, disabled=not measure, key="aggregate", bind="query-params"
+    )
+    period = (
+        st.selectbox(
+            plain(time),
+            table.values(time, {}),
+            None,
+            placeholder="All",
+            key="period",
+            bind="query-params",
+        )
+        if time and state
+        else None
+    )
+title = f"{aggregate.capitalize()} {measure}" if measure else "Rows"
+
+if state:
+    by_state = table.summarise(
+        state, measure, aggregate, {time: period} if time else {}
+    ).drop_nulls("Value")
+    values = dict(by_state.rows())
+    areas = {
+        shape.key: maps.Area(
+            value, state_name(shape.key), "No data" if value is None else maps.number(value)
+        )
+        for shape in state_shapes()
+        for value in [values.get(shape.key)]
+    }
+    with st.container(horizontal=True, gap="medium"):
+        with st.container(width=maps.WIDTH):
+            maps.choropleth(state_shapes(), areas, title, no_data="no data", labelled=True)
+            if off_the_map := [str(name or "blank") for name in values if name not in STATES]:
+                st.text(f"Not on the map: {', '.join(off_the_map[:10])}.")
+        with st.container():
+            charts.ranked_bars(
+                by_state.sort("Value", descending=True).head(15), "Group", "Value", title
+            )
+
+if time:
+    st.subheader("Over time", anchor=False)
+    where: dict[str, object] = {}
+    with st.container(horizontal=True):
+        for name in [*table.named("state")[:1], *table.named("text", "zip")[:2]]:
+            where[name] = st.selectbox(
+                plain(name),
+                table.values(name, where),
+                None,
+                placeholder="All",
+                key=f"only_{slug(name)}",
+                bind="query-params",
+            )
+    charts.trend(table.summarise(time, measure, aggregate, where), title)
+
+with st.expander("First rows", expanded=not (state or time)):
+    tables.grid(table.rows(tables.ROWS_SHOWN))

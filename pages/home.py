@@ -1,0 +1,12 @@
+"""The front door: the map once there is one, and otherwise the first step."""
+
+import streamlit as st
+
+from core.access import Role
+from core.directory.questions import counts
+from pages.widgets import session
+
+has_work_to_do = session.person().role is Role.LOADER and (
+    bool(session.drafts().current().files) or session.ask(counts.sources).is_empty()
+)
+st.switch_page("pages/upload.py" if has_work_to_do else "pages/dashboard.py")

@@ -1,0 +1,154 @@
+"""Step 2: check which column feeds each field."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.dataset import Field
+from core.mapping.recipe import RowFilter
+from core.mapping.suggest import private_reason
+from core.mapping.values import samples
+from pages.widgets import session, steps
+from pages.widgets.field_editor import field_editor
+from pages.widgets.messages import on_change, plain
+
+WIDTHS = [2, 4, 2, 4]
+MOST_FILTER_VALUES = 300
+
+steps.heading(
+    "map_columns", "Each field already has its likeliest column. Change only what is wrong."
+)
+draft = steps.draft_with_files()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    file = steps.choose_file(draft)
+    st.space("stretch")
+    steps.next_step("preview", "Save and preview", save=True)
+if draft.declaration and not draft.is_directory:
+    field_editor(draft, draft.declaration)
+
+table, examined = steps.opened(draft, file)
+recipe, headers = file.recipe, table.layout.headers
+values = samples(table.records)
+suggested = {(one.field, one.header): one for one in examined.suggestions.accepted}
+
+
+def save(part: str, field: str, key: str) -> None:
+    entries = getattr(session.drafts().current().file(file.id).recipe, part) | {
+        field: st.session_state[key]
+    }
+    session.workbench().edit_recipe(
+        file.id, **{part: {name: entry for name, entry in entries.items() if entry}}
+    )
+
+
+def field_row(field: Field) -> None:
+    chosen = [header for header in recipe.columns.get(field.name, []) if header in headers]
+    constant = recipe.constants.get(field.name, "")
+    name, columns, fixed, evidence = st.columns(WIDTHS, vertical_alignment="center")
+    name.markdown(
+        f"**{plain(field.name)}**{' :red[required]' * (field.required and not chosen and not constant)}",
+        help=field.description or None,
+    )
+    for part, place, current in (("columns", columns, chosen), ("constants", fixed, constant)):
+        key = f"{part}-{file.id}-{field.name}-{current}"
+        changed = on_change(partial(save, part, field.name, key))
+        if part == "columns":
+            options = [
+                header
+                for header in headers
+                if header in chosen
+                or not private_reason(draft.dataset, field, header, values[header])
+            ]
+            place.multiselect(
+                f"Columns for {plain(field.name)}",
+                options,
+                chosen,
+                key=key,
+                on_change=changed,
+                placeholder="No column",
+                select_all=False,
+                label_visibility="collapsed",
+            )
+        else:
+            place.text_input(
+                f"Constant for {plain(field.name)}",
+                constant,
+                key=key,
+                on_change=changed,
+                label_visibility="collapsed",
+            )
+    shown = list(
+        dict.fromkeys(" ".join(value.split())[:45] for header in chosen for value in values[header])
+    )[:3]
+    why = [
+        f"{one.confidence:.0%}: {one.reason}"
+        for header in chosen
+        if (one := suggested.get((field.name, header)))
+    ][:1]
+    why += [
+        f"Could it be {one.header}? {one.reason.capitalize()}."
+        for one in examined.suggestions.doubtful
+        if one.field == field.name and not chosen
+    ][:1]
+    why += (
+        [f"Its column {', '.join(examined.missing[field.name])} is missing."]
+        if field.name in examined.missing
+        else []
+    )
+    with evidence.container(gap=None):
+        st.text(" · ".join(shown), wrap=False)
+        st.caption(plain(" ".join(why)))
+
+
+for place, label in zip(
+    st.columns(WIDTHS), ("Field", "Column", "Or a constant", "Sample values"), strict=True
+):
+    place.caption(label)
+with st.container(gap="xsmall"):
+    for field in draft.dataset.stored_fields:
+        field_row(field)
+if fallbacks := [field for field in draft.dataset.fields if field.fallback_for]:
+    with st.expander("Mailing address, used where a record has no physical one"):
+        for field in fallbacks:
+            field_row(field)
+
+with st.expander("Keep only some rows", expanded=recipe.filter is not None):
+    kept = recipe.filter if recipe.filter and recipe.filter.column in headers else None
+    column = st.selectbox(
+        "Where the column",
+        headers,
+        headers.index(kept.column) if kept else None,
+        key=f"filter-{file.id}",
+    )
+    wanted: list[str] = []
+    if column:
+        commonest = (
+            table.records[column]
+            .drop_nulls()
+            .str.strip_chars()
+            .value_counts(sort=True, name="_count")
+            .to_series()
+            .head(MOST_FILTER_VALUES)
+        )
+        before = kept.values if kept and kept.column == column else []
+        wanted = st.multiselect(
+            "is one of",
+            sorted({*commonest, *before}),
+            before,
+            accept_new_options=True,
+            key=f"filter-{file.id}-{column}",
+        )
+    chosen_filter = RowFilter(column=column, values=wanted) if column and wanted else None
+    if chosen_filter != kept:
+        session.workbench().edit_recipe(file.id, filter=chosen_filter)
+        st.rerun()
+    if recipe.filter and not kept:
+        st.warning(
+            plain(
+                f"The saved filter needs the column {recipe.filter.column}, which this file lacks."
+            )
+        )
+        st.button(
+            "Drop the filter",
+            on_click=on_change(lambda: session.workbench().edit_recipe(file.id, filter=None)),
+        )

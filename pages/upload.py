@@ -1,0 +1,92 @@
+"""Step 1: bring files in."""
+
+import streamlit as st
+
+from core.custom.catalogue import loaded_datasets
+from core.directory.questions import counts
+from core.storage.file import File
+from core.workspace import Workspace
+from pages.widgets import session, steps
+from pages.widgets.file_card import file_card
+from pages.widgets.messages import explaining_refusals, on_change
+from pages.widgets.storage_picker import storage_picker
+
+DIRECTORY, NEW_DATASET = "DBE directories", "Another dataset"
+
+steps.heading(
+    "upload",
+    "Add each agency's export as it was downloaded. Titles, footers and odd formats are fine.",
+)
+draft = session.drafts().current()
+datasets = {
+    f"Dataset: {name}": loaded for name, loaded in loaded_datasets(Workspace.default()).items()
+}
+# A new key empties the uploader, so that its files are held on disk and not in memory.
+uploader = f"uploader-{st.session_state.setdefault('uploads', 0)}"
+
+
+def take_uploads() -> None:
+    st.session_state["uploads"] += 1
+    session.workbench().add(
+        File.of(file.name, file.getvalue()) for file in st.session_state[uploader]
+    )
+
+
+def switch_dataset() -> None:
+    chosen = st.session_state[kind_key]
+    saved = datasets.get(chosen)
+    session.workbench().use_dataset(
+        is_directory=chosen == DIRECTORY,
+        declaration=saved.dataset if saved else None,
+        target=saved.target if saved else None,
+    )
+
+
+computer, storage = st.tabs(["From this computer", "From Azure Blob or other storage"])
+computer.file_uploader(
+    "CSV, Excel, HTML, gzip or zip files",
+    accept_multiple_files=True,
+    key=uploader,
+    on_change=on_change(take_uploads),
+)
+with storage, explaining_refusals():
+    storage_picker()
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    kinds = [DIRECTORY, NEW_DATASET, *datasets]
+    named = f"Dataset: {draft.declaration.name}" if draft.declaration else None
+    kind = DIRECTORY if draft.is_directory else named if named in kinds else NEW_DATASET
+    kind_key = f"kind-{kind}"
+    st.selectbox(
+        "These files are",
+        kinds,
+        kinds.index(kind),
+        key=kind_key,
+        on_change=on_change(switch_dataset),
+        width=240,
+    )
+    st.button(
+        "Try the sample files",
+        icon=":material/science:",
+        on_click=on_change(lambda: session.workbench().add_samples()),
+    )
+    if draft.files:
+        st.button(
+            "Remove all",
+            on_click=on_change(
+                lambda: session.workbench().remove(*(file.id for file in draft.files))
+            ),
+        )
+        st.space("stretch")
+    if draft.readable:
+        if all(file.findings and file.findings.is_known for file in draft.readable):
+            steps.next_step("preview", "Next: preview cleaning")
+        else:
+            steps.next_step("map_columns", "Next: map columns")
+
+if not draft.files:
+    st.info("No files yet. Drop some above, or try the fictional samples.", icon=":material/info:")
+sources = session.ask(counts.sources)["Source"].to_list() if draft.files else []
+for file in draft.files:
+    with explaining_refusals():
+        file_card(draft, file, sources)

@@ -1,0 +1,91 @@
+"""Bar and line charts."""
+
+import altair as alt
+import polars as pl
+import streamlit as st
+
+BLUE, ORANGE = "#2c7fb8", "#e66101"
+_BAR_PIXELS = 27
+
+
+def ranked_bars(rows: pl.DataFrame, label: str, value: str, title: str) -> None:
+    """Bars in the rows' own order, each with its number."""
+    if rows.is_empty():
+        st.caption("Nothing to show.")
+        return
+    bars = alt.Chart(rows.select(Label=label, Value=value).to_pandas()).encode(
+        y=alt.Y("Label:N", sort=None, title=None, axis=alt.Axis(labelLimit=230)),
+        x=alt.X(
+            "Value:Q",
+            axis=None,
+            scale=alt.Scale(
+                padding=0, domainMax=float(rows.select(pl.col(value).max()).item()) * 1.18
+            ),
+        ),
+        tooltip=[
+            alt.Tooltip("Label:N", title=label),
+            alt.Tooltip("Value:Q", title=title, format=",.2~f"),
+        ],
+    )
+    numbers = bars.mark_text(align="left", dx=4, color="#7d848f", fontWeight=600).encode(
+        text=alt.Text("Value:Q", format=",.2~f")
+    )
+    st.altair_chart(
+        bars.mark_bar(color=BLUE, cornerRadiusEnd=3) + numbers,
+        height=_BAR_PIXELS * rows.height + 20,
+        alt=f"{title} by {label}",
+    )
+
+
+def loads_over_time(loads: pl.DataFrame) -> None:
+    """Companies per load as lines, and beside them what each later load added and dropped."""
+    # As text, so that the browser's time zone cannot move a date to the day before.
+    loads = loads.with_columns(pl.col("Date").cast(pl.String))
+    day = alt.X("Date:O", title=None)
+    left, right = st.columns(2)
+    line = (
+        alt.Chart(loads.to_pandas())
+        .mark_line(point=True)
+        .encode(
+            x=day,
+            y="Companies:Q",
+            color=alt.Color("Source:N", legend=alt.Legend(orient="bottom", columns=3, title=None)),
+            tooltip=["Source", "Date", "Companies"],
+        )
+    )
+    left.altair_chart(line, alt="Companies in each load")
+    later = loads.filter(~pl.col("IsFirst")).select(
+        "Source", "Date", "Added", (-pl.col("NoLongerListed")).alias("No longer listed")
+    )
+    if later.is_empty():
+        right.caption(
+            "Load a newer list of a source to see what was added and what is no longer listed."
+        )
+        return
+    changes = later.unpivot(
+        index=["Source", "Date"], variable_name="Change", value_name="Companies"
+    ).with_columns(Count=pl.col("Companies").abs())
+    colour = alt.Color(
+        "Change:N",
+        scale=alt.Scale(range=[BLUE, ORANGE]),
+        legend=alt.Legend(orient="bottom", title=None),
+    )
+    bars = (
+        alt.Chart(changes.to_pandas())
+        .mark_bar(size=28)
+        .encode(x=day, y="Companies:Q", color=colour, tooltip=["Source", "Date", "Change", "Count"])
+    )
+    right.altair_chart(bars, alt="Companies added and no longer listed in each load")
+
+
+def trend(rows: pl.DataFrame, title: str) -> None:
+    """Group against Value, as a line and as bars."""
+    points = rows.drop_nulls().with_columns(pl.col("Group").cast(pl.String)).to_pandas()
+    chart = alt.Chart(points).encode(
+        x=alt.X("Group:O", title=None, axis=alt.Axis(labelOverlap=True)),
+        y=alt.Y("Value:Q", title=title),
+        tooltip=["Group", "Value"],
+    )
+    left, right = st.columns(2)
+    left.altair_chart(chart.mark_line(point=True, color=BLUE), alt=f"{title} over time, as a line")
+    right.altair_chart(chart.mark_bar(color=BLUE), alt=f"{title} over time, as bars")

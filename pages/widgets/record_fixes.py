@@ -1,0 +1,82 @@
+"""Correcting a cell or a rejected record. The fix is kept in the recipe for next month."""
+
+from functools import partial
+
+import polars as pl
+import streamlit as st
+
+from core.columns import LINE
+from core.drafts import Draft, DraftFile
+from core.intake import Cleaned
+from core.mapping.apply import apply_recipe, fix_for
+from core.mapping.recipe import Repair
+from pages.widgets import session, steps
+from pages.widgets.messages import on_change, plain
+
+
+def record_fixes(draft: Draft, file: DraftFile, cleaned: Cleaned) -> None:
+    recipe, dataset = file.recipe, draft.dataset
+    table, _ = steps.opened(draft, file)
+    troubled = cleaned.problems.filter(pl.col("severity") != "note").sort("severity", "line")[
+        "line"
+    ]
+    first = troubled[0] if troubled.len() else table.lines[0] if table.lines.len() else 1
+    line = st.number_input("Line of the file", 1, value=first, width=160, key=f"line-{file.id}")
+
+    # A fix is matched against the file's own cells, so earlier fixes are set aside here.
+    unfixed = apply_recipe(dataset, recipe.changed(fixes=[], repairs=[]), table).records.filter(
+        pl.col(LINE) == line
+    )
+    damaged = next((row for row in table.damaged if row.line == line), None)
+    if damaged:
+        st.text(
+            f"This record is damaged ({damaged.reason}). Type its values below.\n{damaged.text[:2000]}"
+        )
+    if damaged or unfixed.height:
+        fixed = (
+            cleaned.before.filter(pl.col(LINE) == line) if cleaned.before is not None else unfixed
+        )
+        current = fixed.row(0, named=True) if fixed.height else {}
+        with st.form(f"fix-{file.id}-{line}-{len(recipe.fixes)}"):
+            with st.container(horizontal=True):
+                shown = {
+                    field.name: " ".join((current.get(field.name) or "").split())
+                    for field in dataset.fields
+                }
+                typed = {
+                    name: st.text_input(plain(name), text, width=220).strip()
+                    for name, text in shown.items()
+                }
+            if st.form_submit_button("Save the fix", type="primary"):
+                changes = {name: text for name, text in typed.items() if text != shown[name]}
+                if damaged:
+                    repair = Repair(
+                        text=damaged.text, set={name: text for name, text in typed.items() if text}
+                    )
+                    session.workbench().edit_recipe(file.id, repairs=[*recipe.repairs, repair])
+                elif changes:
+                    session.workbench().edit_recipe(
+                        file.id,
+                        fixes=[
+                            *recipe.fixes,
+                            fix_for(dataset, unfixed.row(0, named=True), changes),
+                        ],
+                    )
+                st.rerun()
+    else:
+        st.caption("No record starts on that line.")
+
+    for kind, saved in (("fixes", recipe.fixes), ("repairs", recipe.repairs)):
+        for at, fix in enumerate(saved):
+            others = {kind: [one for one in saved if one is not fix]}
+            with st.container(horizontal=True, vertical_alignment="center"):
+                record = fix.text if isinstance(fix, Repair) else next(iter(fix.where.values()), "")
+                st.text(
+                    f"{record[:60]}: {', '.join(f'{name} = {text}' for name, text in fix.set.items())[:300]}"
+                )
+                st.button(
+                    "Drop",
+                    key=f"drop-{kind}-{at}",
+                    type="tertiary",
+                    on_click=on_change(partial(session.workbench().edit_recipe, file.id, **others)),
+                )
