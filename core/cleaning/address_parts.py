@@ -68,6 +68,11 @@ def _split_city(text: str, state: str | None) -> tuple[str | None, str | None, s
     """The city, state and ZIP in a city cell."""
     city, found_state, zip_code = _peel_state_and_zip(text)
     city = city.strip(" ,")
+    if found_state and "," in city:
+        # An export that appends the state to a city typed with one: `Waco, TX, TX`.
+        shorter, typed_state, typed_zip = _peel_state_and_zip(city)
+        if typed_state == found_state:
+            city, zip_code = shorter.strip(" ,"), zip_code or typed_zip
     contradicts_state = state and state != found_state and not zip_code and "," not in text
     if city and not contradicts_state:
         return city, state or found_state, zip_code

@@ -56,6 +56,25 @@ def _is_given(name: str) -> pl.Expr:
     return ~pl.col(name).str.contains(PLACEHOLDER).fill_null(True)
 
 
+def _address_under_name(records: pl.DataFrame) -> Columns:
+    if records["Address"].count():
+        return {}
+    name = pl.col("CompanyName")
+    is_label = name.str.contains(r"\S\s*\n.*\n(?s:.*), ?[A-Z]{2},? [0-9]{5}")
+    halves = name.str.strip_chars().str.splitn("\n", 2).struct
+    return {
+        "CompanyName": pl.when(is_label).then(halves[0]).otherwise(name),
+        "Address": pl.when(is_label).then(halves[1]),
+    }
+
+
+ADDRESS_UNDER_NAME = Rule(
+    "address under name",
+    "Moves an address that is typed below the name, in the same cell, to Address",
+    _address_under_name,
+)
+
+
 def _split_cells(records: pl.DataFrame) -> Columns:
     address, city = pl.col("Address"), pl.col("City")
     is_packed = records.select(

@@ -23,6 +23,8 @@ def _websites(records: pl.DataFrame) -> Columns:
         )
         bare = (
             text.str.replace(r"(?i)^(web ?site: ?|h?tt?ps?([:;]/*|/+) ?)+", "")
+            .str.replace(r"(?i)^www,", "www.")
+            .str.replace(r"(?i)^((?:www\.)?[\w-]+)(?:,|\.\.)(com|net|org)\b", "$1.$2")
             .str.replace(r"[ ,;].*", "")
             .str.strip_chars_end("/.#")
         )
@@ -75,7 +77,9 @@ def _emails(records: pl.DataFrame) -> Columns:
 
 
 def _misplaced_emails(records: pl.DataFrame) -> Columns:
-    is_email = records["Website"].str.contains(f"(?i)^{_EMAIL}$") & records["Email"].is_null()
+    is_email = (
+        records["Website"].str.contains(f"(?i)^(https?://)?{_EMAIL}$") & records["Email"].is_null()
+    )
     if not is_email.any():
         return {}
     return {

@@ -13,7 +13,7 @@ def _aliases(spellings: str) -> tuple[str, ...]:
     return tuple(spellings.split(", "))
 
 
-_NOT_THE_COMPANYS = "client|job|project|agency|certif|contact|agent|geocod"
+_NOT_THE_COMPANYS = "client|job|project|agency|certif|agent|geocod"
 
 STORED_FIELDS = (
     Field(
@@ -30,8 +30,8 @@ STORED_FIELDS = (
             "company name/DBA, business name/DBA, firm name/DBA, firm/DBA name"
         ),
         hints="name|company|firm|vendor|organi[sz]ation",
-        look_alikes=f"{_NOT_THE_COMPANYS}|type|categor|desc|dba|city|county|street|file|size"
-        "|(id|no|number|\\d{2})$|struct|indust|service|class",
+        look_alikes=f"{_NOT_THE_COMPANYS}|contact|type|categor|desc|dba|city|county|street|file"
+        "|size|(id|no|number|\\d{2})$|struct|indust|service|class",
         recognises=looks_like_a_company,
         unmistakable=True,
     ),
@@ -51,7 +51,8 @@ STORED_FIELDS = (
         "The street, physical where the file has one",
         aliases=_aliases(
             "street, street address, addr, addr street, PO box, suite, location address, "
-            "full address"
+            "full address, "
+            "address two, address cont, street number, street no, street name"
         ),
         hints="addr|street|location",
         look_alikes=f"{_NOT_THE_COMPANYS}|email|web|internet|url|desc",
@@ -251,6 +252,7 @@ DIRECTORY = Dataset(
         continued.rows(STORED_FIELDS + FALLBACK_FIELDS),
         addresses.fallback(FALLBACK_FIELDS),
         text.entities(STORED_FIELDS),
+        addresses.ADDRESS_UNDER_NAME,
         text.spaces(STORED_FIELDS),
         TRADE_NAMES,
         addresses.SPLIT_ADDRESSES,

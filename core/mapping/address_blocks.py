@@ -6,7 +6,7 @@ from core.dataset import Dataset, Kind
 from core.mapping.headers import base_key
 
 _MAILING = re.compile(r"mailing|(?<!e)mail|pobox|remit|billing")
-_LATER_LINE = re.compile(r"[2-9]$|^(suite|unit|apt)$")
+_LATER_LINE = re.compile(r"([2-9]|two|cont)$|^(suite|unit|apt)$")
 
 
 def separate_address_blocks(
@@ -43,6 +43,10 @@ def separate_address_blocks(
     if street not in physical and not split_between_blocks:
         return {}
     return {(name, header): fallbacks[name].name for name, header in mailing}
+
+
+def is_house_number(header: str) -> bool:
+    return base_key(header).endswith(("streetnumber", "streetno"))
 
 
 def is_later_line(header: str) -> bool:

@@ -7,6 +7,7 @@ import polars as pl
 
 from core.columns import LINE, blank_to_null
 from core.dataset import Dataset, Field, Kind
+from core.mapping.address_blocks import is_house_number
 from core.mapping.follow import find_column
 from core.mapping.headers import base_key, is_flag
 from core.mapping.recipe import Fix, Recipe
@@ -100,7 +101,10 @@ def _parts(field: Field, headers: list[str]) -> list[pl.Expr]:
         repeats = defaultdict(list)
         for header in headers:
             repeats[base_key(header)].append(pl.col(header))
-        return [pl.coalesce(columns) for columns in repeats.values()]
+        lines = [pl.coalesce(columns) for columns in repeats.values()]
+        if len(lines) > 1 and is_house_number(headers[0]):
+            lines[:2] = [blank_to_null(pl.concat_str(lines[:2], separator=" ", ignore_nulls=True))]
+        return lines
     return [pl.col(header) for header in headers]
 
 

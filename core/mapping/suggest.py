@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from core.dataset import Dataset, Field, Kind
-from core.mapping.address_blocks import is_later_line, separate_address_blocks
+from core.mapping.address_blocks import is_house_number, is_later_line, separate_address_blocks
 from core.mapping.headers import (
     Spelling,
     base_key,
@@ -172,6 +172,9 @@ def _judge_by_values(field: Field, values: list[str]) -> Verdict:
     share = agreement(field, values) or 0
     if field.kind is Kind.NAME:
         fits = share >= 0.6 and len(set(values)) >= len(values) / 3
+    elif field.kind is Kind.CITY:
+        # Surnames and counties are town names too, so only `Waco, TX` is proof.
+        fits = share >= 0.9 and sum("," in value for value in values) >= 0.9 * len(values)
     else:
         fits = share >= 0.9
     if fits and (len(values) >= _ENOUGH_VALUES or field.kind is Kind.TAGS):
@@ -220,18 +223,19 @@ def _choose(
     if field.kind is Kind.TEXT and named:
         return sorted(named, key=lambda one: preference(field, one.header))
 
-    def merit(one: Suggestion) -> tuple[bool, bool, float, bool]:
-        is_first_line = field.kind is not Kind.STREET or not is_later_line(one.header)
+    def merit(one: Suggestion) -> tuple[bool, bool, bool, float, bool]:
+        is_part = is_later_line(one.header) or is_house_number(one.header)
+        is_first_line = field.kind is not Kind.STREET or not is_part
         is_filled = bool(values[one.header])
-        return is_first_line, is_filled, round(one.confidence, 1), one.confidence >= _BY_ALIAS
+        is_alias = one.confidence >= _BY_ALIAS
+        return is_first_line, is_filled, one in named, round(one.confidence, 1), is_alias
 
     best = base_key(max(found, key=merit).header)
     if field.kind is Kind.STREET:
         # Lines 1 and 2 belong together, but a column found by its values only repeats them.
-        lines = [
-            one
-            for one in found
-            if is_later_line(one.header) or base_key(one.header).rstrip("1") == best.rstrip("1")
-        ]
-        return sorted(lines, key=lambda one: is_later_line(one.header))
+        first_line = [one for one in found if base_key(one.header).rstrip("1") == best.rstrip("1")]
+        others = [one for one in named or found if one not in first_line]
+        numbers = [one for one in others if is_house_number(one.header)]
+        later_lines = [one for one in others if is_later_line(one.header)]
+        return (numbers if best.endswith("name") else []) + first_line + later_lines
     return [one for one in found if base_key(one.header) == best]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 import polars as pl
 
@@ -68,15 +69,20 @@ def _is_zip(value: str) -> bool:
     return bool(digits and (digits[1] or digits[3]).zfill(5) in place_by_zip())
 
 
-def _is_city_and_state(value: str) -> bool:
+@cache
+def _city_names() -> set[str]:
+    return {city.lower() for city, _ in place_by_zip().values()}
+
+
+def _is_city(value: str) -> bool:
     parts = re.fullmatch(r"[^\d,]+, *([A-Za-z. ]+?)[, ]*(\d{5}(-\d{4})?)?", value)
-    return bool(parts and state_code(parts[1]))
+    return bool(parts and state_code(parts[1])) or value.lower() in _city_names()
 
 
 _RECOGNISERS: dict[Kind, Callable[[str], bool]] = {
     Kind.STATE: lambda value: state_code(value) is not None,
     Kind.ZIP: _is_zip,
-    Kind.CITY: _is_city_and_state,
+    Kind.CITY: _is_city,
     Kind.STREET: _matches(r"^(\d+[a-z]?(-\d+)? +(?!- )\w+\.?\s+\w|p\.? ?o\.? ?box )"),
     Kind.URL: _matches(r"^(https?:|www\.|[\w-]+\.(com|net|org|biz|us)\b)"),
     Kind.EMAIL: _matches(r"^[^@\s]+@[^@\s]+\.\w+"),

@@ -25,6 +25,7 @@ def cleaned_record(rules_off=(), **fields):
 EXAMPLES = {
     "mailing address": ({"MailingCity": "Waco"}, "City", "Waco", None),
     "entities": ({"DBAName": "<b>A&amp;B</b>"}, "DBAName", "A&B", "<b>A&amp;B</b>"),
+    "address under name": ({"CompanyName": "A\n1 Elm St\nWaco, TX 76701"}, "City", "Waco", None),
     "spaces": ({"DBAName": "A\xa0 B\u200b"}, "DBAName", "A B", "A\xa0 B\u200b"),
     "trade names": ({"CompanyName": "Acme d/b/a Road Pros"}, "DBAName", "Road Pros", None),
     "split addresses": ({"City": "Waco, TX"}, "State", "TX", None),
@@ -73,6 +74,8 @@ def test_continued_rows():
         ("CompanyName", "Acme DBA Services Inc", "Acme DBA Services Inc"),
         ("Capability", "paving<br>pipe <12 in", "paving; pipe <12 in"),
         ("City", "Waco Texas", "Waco"),
+        ("City", "Waco, TX, TX", "Waco"),
+        ("Website", "www,acme,com", "http://www.acme.com"),
         ("City", "Port Washington", "Port Washington"),
         ("State", "Michgan", "MI"),
         ("Zip", "787011234", "78701"),

@@ -31,7 +31,7 @@ def test_kentucky_in_may():
 def test_kentucky_in_july():
     _, rows = listings("ky_kytc_b2gnow_2026-07.csv", 7, 467)
     assert rows.filter(CertificationType="DBE")["State"].to_list() == ["KY"] * 46
-    assert rows["NAICS"].is_not_null().mean() > 0.9
+    assert rows["NAICS"].count() == rows["Capability"].str.contains(r"\d{6}").sum()
 
 
 def test_louisville():

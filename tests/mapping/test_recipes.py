@@ -20,14 +20,14 @@ def saved(**changes):
 def test_reordered_and_respelled_columns_are_followed():
     cleaned = clean(csv_of("MEMO=paving | group=A | city=Waco | FIRM=Acme"), recipe=saved())
     assert cells(cleaned, "CompanyName", "City", "Capability") == [("Acme", "Waco", "paving")]
-    assert "The columns are in a new order, and were followed by name." in cleaned.examined.notices
+    assert "The columns are in a new order, and were followed by name." in cleaned.examined.news
 
 
 def test_added_and_missing_columns_are_reported():
     cleaned = clean(csv_of("Firm=Acme | City=Waco | Group=A | Zip=76701"), recipe=saved())
     assert cells(cleaned, "Zip", "Capability") == [("76701", None)]
     assert cleaned.examined.missing == {"Capability": ["Memo"]}
-    assert cleaned.examined.notices[:2] == [
+    assert cleaned.examined.news == [
         "New since the last file: Zip.",
         "Missing since the last file: Memo.",
     ]

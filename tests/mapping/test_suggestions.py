@@ -66,6 +66,12 @@ PHYSICAL = "Physical Address=1 Elm St | Physical City=Waco | Physical State=TX |
         (f"Firm={NAME} | {MAILING.removeprefix('Mailing ')} | {PHYSICAL}", AT_HOME),
         (f"Firm={NAME} | {PHYSICAL} | {MAILING} | Address 2=Suite 4", AT_HOME),
         (f"BUS_NM={NAME} | ADDR_LN_1=1 Elm St | CITY_NM=Waco | ST_CD=TX | ZIP_CD=76701", AT_HOME),
+        (
+            f"Firm={NAME} | Contact Address=1 Elm St | Contact City=Waco | Contact Zip=76701",
+            AT_HOME,
+        ),
+        (f"Firm={NAME} | Contact Address 2=9 Ash St | Contact City=Tulsa | {PHYSICAL}", AT_HOME),
+        (f"Firm={NAME} | Street No=1 | Street Name=Elm St | City=Waco | Zip=76701", AT_HOME),
         (f"Firm={NAME} | Areas of Work=paving", {"Capability": "paving"}),
     ],
 )
