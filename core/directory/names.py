@@ -16,6 +16,7 @@ _BUSINESS_WORD = re.compile(
     re.IGNORECASE,
 )
 _DBA = r"(?i)[ ,(-]+(?:d[./ ]?b[./ ]?a|t/a|doing business as)[.:/ ][.:/ ]*"
+_LEADING_DBA = r"(?i)^(d[./]?b[./]?a[.:]* )+"
 # In `Acme DBA Services` a database firm is as likely as a trade name, so that stays whole.
 _DATABASE_FIRM = (
     rf"(?i)dba (services|solutions|systems|consulting|group|{_LEGAL_FORM})"
@@ -36,14 +37,14 @@ def _trade_names(records: pl.DataFrame) -> Columns:
     given = rewrite_where(
         records["DBAName"],
         records["DBAName"].str.contains(r"(?i)^d[./]?b[./]?a[.:]* ."),
-        lambda cells: cells.str.replace(r"(?i)^(d[./]?b[./]?a[.:]* )+", ""),
+        lambda cells: cells.str.replace(_LEADING_DBA, ""),
     )
     has_dba = names.str.contains(rf"[^ ,(-]{_DBA}[^.:/ ]")
     has_dba = has_dba.scatter(
         has_dba.arg_true(), ~names.filter(has_dba).str.contains(_DATABASE_FIRM)
     )
     halves = names.filter(has_dba).str.replace(_DBA, "\x1f").str.splitn("\x1f", 2).struct.unnest()
-    trade = halves[:, 1].str.replace(r"^([^(]*)\)$", "$1")
+    trade = halves[:, 1].str.replace(r"^([^(]*)\)$", "$1").str.replace(_LEADING_DBA, "")
     return {
         "CompanyName": rewrite_where(names, has_dba, lambda _: halves[:, 0]),
         "DBAName": rewrite_where(given, has_dba, lambda own: own.fill_null(trade)),

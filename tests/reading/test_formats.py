@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +61,7 @@ SAVINGS = {
     "columns reversed": as_csv(row[::-1] for row in ROWS),
     "xlsx": as_xlsx(ROWS),
     "xlsx with numbers": as_xlsx([[int(c) if c.isdigit() else c for c in row] for row in ROWS]),
+    "xls": Path(__file__).with_name("firms.xls").read_bytes(),
     "ods": as_ods(ROWS),
     "XML workbook": as_xml_workbook(ROWS),
     "HTML": as_html(ROWS),
