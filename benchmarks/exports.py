@@ -205,7 +205,7 @@ def write_samples() -> None:
         rows = records(state.upper(), count, layout)
         # A repeated record and a nameless one, so that the preview has something to show.
         write(
-            DATA / "samples" / f"sample_{state}_fictional.{suffix}",
+            DATA / "samples" / f"sample_{state}_dbe_fictional.{suffix}",
             [*rows, rows[3], ["", *rows[5][1:]]],
             layout,
         )

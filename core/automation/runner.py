@@ -2,11 +2,11 @@
 
 import hashlib
 import io
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from time import sleep
 from typing import TypeVar
 
 import polars as pl
@@ -69,7 +69,7 @@ class PipelineRun:
                 except NeedsConfirmation:
                     raise
                 except Refusal:
-                    time.sleep(pipeline.retry_seconds)
+                    sleep(pipeline.retry_seconds)
             return self._attempt(pipeline.retries)
         finally:
             lock.release()

@@ -1,6 +1,7 @@
 """app."""
 
 import os
+import subprocess
 import sys
 
 from core.access import is_shared
@@ -27,7 +28,8 @@ def start(port: int, host: str | None) -> None:
         options += ["--secrets.files", chosen]
     if not sys.stdout.isatty():
         options += ["--server.headless", "true"]
-
-    from streamlit.web.cli import main  # noqa: PLC0415
-
-    main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="dbe app")
+    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), *options]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    # Replacing this process lets a service manager's signals reach the server.
+    os.execv(sys.executable, command)

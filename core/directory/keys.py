@@ -58,7 +58,9 @@ def spelling(text: pl.Expr) -> pl.Expr:
 def name(text: pl.Expr) -> pl.Expr:
     """A company's name without its legal form: `The Acme Co., LLC` gives `acme`."""
     words = _words(text)
-    bare = words.str.replace(rf"(  +({'|'.join(_LEGAL_FORMS)}))+ *$", " ").str.strip_prefix(" the ")
+    bare = words.str.replace(rf"(  +({'|'.join(_LEGAL_FORMS)}))+ *$", " ").str.strip_prefix(
+        "  the "
+    )
     return blank_to_null(bare.str.replace_many([" and ", " "], ["", ""], leftmost=True))
 
 

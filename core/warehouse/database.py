@@ -31,6 +31,7 @@ _FRAME_TYPES: list[tuple[type, pl.DataType]] = [
     (sa.Date, pl.Date()),
 ]
 _ROWS_PER_FETCH = 50_000
+_MOST_PARAMETERS = 2_000
 Select = sa.Select[*tuple[Any, ...]]
 Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
 
@@ -163,6 +164,18 @@ class Session:
                 cursor, self.name_of(table), [self.quote(name) for name in typed.columns], typed
             )
             cursor.close()
+
+    def add(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+        """Inserts a few rows, safely inside a publishing transaction."""
+        size = _MOST_PARAMETERS // len(table.columns)
+        for start in range(0, len(rows), size):
+            # To bind a None, pyodbc asks the server about it, and a failed answer silently ends
+            # the transaction. So NULL is always written into the statement.
+            values = [
+                {name: sa.null() if value is None else value for name, value in row.items()}
+                for row in rows[start : start + size]
+            ]
+            self.execute(table.insert().values(values))
 
     def quote(self, name: str) -> str:
         # The preparer doubles % for drivers that use it; these names go out without parameters.

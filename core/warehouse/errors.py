@@ -86,7 +86,7 @@ _REMEDIES = (
 )
 _ERROR_NUMBER = re.compile(r"\((\d+)\)(?= \(SQL|; \[|['\"]\)$)")
 _DROPPED = re.compile(
-    r"08S01|closed the connection|terminating connection|connection is (closed|lost)|Connection reset",
+    r"08S01|closed the connection|terminating connection|connection (is|has been) (closed|lost)|Connection reset",
     re.IGNORECASE,
 )
 

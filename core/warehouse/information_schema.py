@@ -25,7 +25,7 @@ def describe(
             length if length and 0 < length <= 10**8 else None,
             nullable == "YES",
             default is not None,
-            name in generated,
+            name.lower() in map(str.lower, generated),
             scale,
             collation,
         )

@@ -116,12 +116,13 @@ class SqlServer(Dialect):
     def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> str:
         # ALTER COLUMN resets whatever it does not restate.
         size = length if length and length <= LONGEST_BOUNDED_TEXT else "max"
-        collation = (
-            f" COLLATE {column.collation}"
-            if column.collation and re.fullmatch(r"\w+", column.collation)
-            else ""
+        # Babelfish calls its default collation bbf_..., and takes no COLLATE here.
+        is_restated = re.fullmatch(r"(?!bbf_)\w+", column.collation or "")
+        collation = f" COLLATE {column.collation}" if is_restated else ""
+        nulls = "NULL" if column.nullable else "NOT NULL"
+        return (
+            f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation} {nulls}"
         )
-        return f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation} {'NULL' if column.nullable else 'NOT NULL'}"
 
 
 class Synapse(SqlServer):

@@ -12,13 +12,13 @@ import sqlalchemy as sa
 
 from core.directory.questions import counts, exports
 from core.directory.questions.filters import Filters
-from core.directory.store.tables import DETAIL, LISTING
+from core.directory.store.tables import DETAIL, LISTING, LOAD
 from core.problems import Refusal
 from core.runs import recorded_runs
 from core.warehouse import errors
 from core.warehouse.database import Session
 from core.warehouse.staging import PREFIX
-from tests.support import DBE, HEADER, PROJECT, as_csv, dbe, firm, listing_file, load, stored
+from tests.support import DBE, HEADER, PROJECT, act, as_csv, dbe, firm, listing_file, load, stored
 
 OLD = [firm(number) for number in range(20)] + [
     firm(90, name="Twin Co", phone="555-900-0001"),
@@ -104,6 +104,25 @@ def test_a_failure_at_every_writing_statement(warehouse, fault, monkeypatch):
     assert len(failed_at) >= 15
     assert failed_at[-1] == "COMMIT"
     assert_next_load_succeeds_and_tidies(warehouse)
+
+
+def test_an_undo_that_fails_at_the_last_moment_changes_nothing(warehouse):
+    load(warehouse, listing_file(OLD))
+    load(warehouse, listing_file(NEW), listing_file([firm(70, agency="NMDOT")], "nm_list.csv"))
+    before = stored(warehouse)
+
+    def fail(_, statement):
+        if statement.startswith("UPDATE") and "Revision" in statement:
+            raise OSError(28, "No space left on device")
+
+    newer = [listing_file(OLD), listing_file([firm(71, agency="AZDOT")], "az_list.csv")]
+    with before_each_statement(warehouse, fail):
+        for action in (lambda actions: actions.undo(None), lambda actions: actions.load(newer)):
+            with pytest.raises(OSError, match="No space"):
+                act(warehouse, action)
+            assert {
+                name: stored(warehouse)[name] for name in (LISTING.name, LOAD.name)
+            }.items() <= before.items()
 
 
 def test_kill_9_while_staging_and_publishing(warehouse, database_url, workspace, tmp_path):

@@ -117,7 +117,7 @@ def _erase(session: Session, loads: Collection[int]) -> None:
         )
         session.execute(LISTING.delete().where(added))
         session.execute(
-            LISTING.update().where(LISTING.c.EndedLoad.in_(loads)).values(EndedLoad=None)
+            LISTING.update().where(LISTING.c.EndedLoad.in_(loads)).values(EndedLoad=sa.null())
         )
         # EXCEPT, because PostgreSQL runs a large NOT IN row by row.
         unused = sa.except_(

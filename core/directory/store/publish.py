@@ -92,9 +92,8 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
             move_companies()
             session.execute(LISTING.insert().from_select(new.c.keys(), sa.select(new)))
             end_listings()
-            session.connection.execute(LOAD.insert(), [load for load, _ in entries])
-            if files := [file for _, files in entries for file in files]:
-                session.connection.execute(SOURCE_FILE.insert(), files)
+            session.add(LOAD, [load for load, _ in entries])
+            session.add(SOURCE_FILE, [file for _, files in entries for file in files])
             expected = {one.source: one.step.after.height for one in numbered}
             verify(
                 session.count(LISTING, IS_CURRENT, LISTING.c.SourceID.in_(expected)),

@@ -3,7 +3,7 @@ CREATE TABLE "AtlasState" (
 	"SchemaVersion" INTEGER NOT NULL, 
 	"Revision" VARCHAR(16) NOT NULL
 );
-INSERT INTO "AtlasState" VALUES(1,'31c8ce54cfa8bdc1');
+INSERT INTO "AtlasState" VALUES(1,'ec496a3c21fbfb6b');
 CREATE TABLE "CompanyProfile" (
 	"ProfileID" INTEGER NOT NULL, 
 	"ProfileKey" BIGINT NOT NULL, 
@@ -137,7 +137,7 @@ CREATE TABLE "SourceLoad" (
 	"Traits" VARCHAR, 
 	PRIMARY KEY ("LoadID")
 );
-INSERT INTO "SourceLoad" VALUES(1,1,'tx-txdot','TX','2026-05-01','2026-05-01','75189df8','2027-01-02 13:36:56.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,4,0,0,NULL,'format = 1
+INSERT INTO "SourceLoad" VALUES(1,1,'tx-txdot','TX','2026-05-01','2026-05-01','e38d9ee5','2027-01-02 13:54:51.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,4,0,0,NULL,'format = 1
 state = "TX"
 headers = [
     "Company Name",
@@ -184,7 +184,7 @@ Phone = [
     "Phone",
 ]
 ','{"agencies":["txdot"],"companies":4,"sample":[-8157855119361219673,-5132406682487706696,-2777041823897966236,7196680456759762229]}');
-INSERT INTO "SourceLoad" VALUES(2,1,'tx-txdot','TX','2026-06-01','2026-06-01','b269d6a9','2027-01-02 13:36:56.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,1,0,1,NULL,'format = 1
+INSERT INTO "SourceLoad" VALUES(2,1,'tx-txdot','TX','2026-06-01','2026-06-01','07122db1','2027-01-02 13:54:52.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,1,0,1,NULL,'format = 1
 state = "TX"
 headers = [
     "Company Name",

@@ -1,43 +1,25 @@
 """Driving the real app in real Chromium."""
 
+import io
 import os
 import re
-import socket
-import subprocess
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support import DBE
+from tests.servers import free_port, serving
+from tests.support import DBE, HEADER, as_csv
 
 expect.set_options(timeout=40_000)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextmanager
 def running_app(port=None, command=(*DBE, "app", "--port"), **environment):
     port = port or free_port()
-    process = subprocess.Popen(
-        [*command, str(port)], env=os.environ | environment, stdout=subprocess.DEVNULL
-    )
-    process.url = f"http://localhost:{port}"
-    try:
-        for _ in range(300):
-            with suppress(OSError):
-                urllib.request.urlopen(f"{process.url}/_stcore/health", timeout=1)
-                break
-            time.sleep(0.2)
+    with serving([*command, str(port)], port, env=os.environ | environment) as process:
+        process.url = f"http://localhost:{port}"
         yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 def settle(page):
@@ -102,3 +84,37 @@ def load_waiting_files(page):
     page.get_by_role("button", name=re.compile(r"Load \d+ file")).dblclick()
     expect(page.get_by_text("now holds").or_(page.get_by_text("now has")).first).to_be_visible()
     settle(page)
+
+
+def write_list(path, records, header=HEADER):
+    path.write_text(as_csv([header, *records]), "utf-8")
+    return path
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value
+
+
+def map_colours(page):
+    """The colours that cover a real share of the map, as drawn."""
+    picture = Image.open(
+        io.BytesIO(page.locator('[data-testid="stDeckGlJsonChart"]').screenshot())
+    ).convert("RGB")
+    return {colour for pixels, colour in picture.getcolors(10**6) if pixels > 500}
+
+
+def click_on_the_map(page, across, down):
+    """deck.gl takes a slow press for a long one, and software rendering makes every press slow."""
+    box = page.locator('[data-testid="stDeckGlJsonChart"]').bounding_box()
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+    expect(page.locator(".deck-tooltip")).to_be_visible()
+    tooltip = page.locator(".deck-tooltip").inner_text()
+    page.evaluate(
+        "() => { const now = Date.now(); window.realNow = Date.now; Date.now = () => now; }"
+    )
+    page.mouse.down()
+    page.mouse.up()
+    page.evaluate("() => { Date.now = window.realNow; }")
+    return tooltip

@@ -1,0 +1,60 @@
+import os
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.app.driving import running_app
+from tests.servers import absent
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    installed = filter(
+        None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "msedge"))
+    )
+    program = (
+        os.environ.get("DBE_TEST_BROWSER")
+        or next(installed, None)
+        or absent("Chromium is not on the PATH")
+    )
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a browser session. Any request that it makes to another host fails the test."""
+    contexts, outside = [], []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def open_page(url):
+        contexts.append(chromium.new_context(viewport={"width": 1400, "height": 1000}))
+        contexts[-1].set_default_timeout(90_000)
+        contexts[-1].route(re.compile(r"^https?://(?!localhost[:/]|127\.0\.0\.1[:/])"), refuse)
+        page = contexts[-1].new_page()
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert outside == []
+
+
+@pytest.fixture
+def app(chromium):
+    with running_app() as server:
+        yield server

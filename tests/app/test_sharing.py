@@ -1,0 +1,204 @@
+"""A shared app, signed in to through a local OpenID Connect provider."""
+
+import http.client
+import re
+import subprocess
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from core.access import Role, signed_in_person
+from core.directory.questions import changes, counts
+from core.directory.questions.filters import Filters
+from tests.app.driving import (
+    download,
+    go,
+    load_waiting_files,
+    metric,
+    press,
+    running_app,
+    upload,
+    write_list,
+)
+from tests.servers import free_port, serving
+from tests.support import PROJECT, dbe, firm, listing_file, load
+
+# The provider's last release for Python 3.11 reads fields that Authlib has since moved.
+PROVIDER = """
+import runpy
+from authlib.oauth2.rfc6749 import OAuth2Request
+OAuth2Request.__getattr__ = lambda request, name: getattr(request.payload, name)
+runpy.run_module("oidc_provider_mock", run_name="__main__")
+"""
+SECRETS = """
+[auth]
+redirect_uri = "http://localhost:{port}/oauth2callback"
+cookie_secret = "a-test-secret-that-is-long-enough-to-sign-with"
+client_id = "atlas"
+client_secret = "test"
+server_metadata_url = "http://localhost:{provider}/.well-known/openid-configuration"
+[access]
+loaders = ["loader1@example.org", "Loader2@example.org"]
+viewers = ["viewer@example.org"]
+[storage.inbox]
+url = '{inbox}'
+"""
+
+
+@pytest.fixture
+def shared_app(chromium, tmp_path):
+    port, provider = free_port(), free_port()
+    (tmp_path / "secrets.toml").write_text(
+        SECRETS.format(port=port, provider=provider, inbox=tmp_path)
+    )
+    command = [sys.executable, "-c", PROVIDER, "--port", str(provider)]
+    with serving(command, provider, stderr=subprocess.DEVNULL), running_app(port) as app:
+        yield app
+
+
+@pytest.fixture
+def sign_in(shared_app, new_page):
+    def as_person(name):
+        page = new_page(shared_app.url)
+        # The provider's own page takes its style sheet from the internet.
+        page.route(re.compile(r"cdn\."), lambda route: route.abort())
+        page.get_by_role("button", name="Sign in").click()
+        page.locator('input[name="sub"]').first.fill(name)
+        page.get_by_role("button", name="Authorize").click()
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        return page
+
+    return as_person
+
+
+def status(app, path="/", method="GET", **headers):
+    with closing(http.client.HTTPConnection(app.url.removeprefix("http://"))) as connection:
+        connection.request(
+            method, path, headers={name.replace("_", "-"): value for name, value in headers.items()}
+        )
+        return connection.getresponse().status
+
+
+def test_without_sign_in_only_this_computer_is_served():
+    assert "needs sign-in" in dbe("app", "--host", "atlas.example").stderr
+    plain_streamlit = (
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        PROJECT / "app.py",
+        "--server.headless=true",
+        "--server.allowedHosts=*",
+        "--server.port",
+    )
+    with running_app(command=plain_streamlit) as app:
+        listening = {
+            one.laddr.ip
+            for one in psutil.Process(app.pid).net_connections()
+            if one.status == psutil.CONN_LISTEN
+        }
+        assert listening == {"127.0.0.1"}
+        assert status(app) == 200
+        assert status(app, Host="atlas.example") == 403
+        assert status(app, X_Forwarded_For="203.0.113.9") == 403
+
+
+def test_roles_come_from_the_list_or_the_token(tmp_path):
+    (tmp_path / "secrets.toml").write_text('[access]\nloaders = ["a@example.org"]')
+    assert signed_in_person({"sub": "1", "email": "A@example.org"}).role is Role.LOADER
+    assert (
+        signed_in_person({"sub": "1", "email": "a@example.org", "email_verified": False}).role
+        is Role.NONE
+    )
+    assert signed_in_person({"sub": "2", "roles": ["Viewer"]}).role is Role.VIEWER
+    assert signed_in_person({"sub": "2"}).role is Role.NONE
+
+
+def test_each_role_can_do_only_its_own_work(shared_app, sign_in, new_page, sqlite, tmp_path):
+    visitor = new_page(f"{shared_app.url}/upload")
+    expect(visitor.get_by_role("button", name="Sign in")).to_be_visible()
+    expect(visitor.locator('input[type="file"]')).to_have_count(0)
+    expect(sign_in("stranger@example.org").get_by_text("have no role")).to_be_visible()
+
+    first, second = sign_in("loader1@example.org"), sign_in("loader2@example.org")
+    upload(first, write_list(tmp_path / "tx_dbe.csv", map(firm, range(4))))
+    upload(second, write_list(tmp_path / "nm_dbe.csv", [firm(9, agency="NMDOT")]))
+    expect(second.get_by_text("tx_dbe.csv")).to_have_count(0)
+    second.get_by_role("tab", name="From Azure Blob").click()
+    expect(second.get_by_role("button", name="Browse")).to_be_visible()
+    expect(second.get_by_label("Container or folder")).to_have_count(0)
+    load_waiting_files(first)
+    assert changes.loads(sqlite).select("Source", "LoadedBy").rows() == [
+        ("tx-txdot", "loader1@example.org")
+    ]
+    second.reload()
+    expect(second.get_by_text("nm_dbe.csv").first).to_be_visible()
+    second.goto(f"{shared_app.url}/settings")
+    expect(second.get_by_text("chosen by whoever runs")).to_be_visible()
+    expect(second.get_by_label("Server")).to_have_count(0)
+
+    viewer = sign_in("viewer@example.org")
+    expect(metric(viewer, "DBE companies")).to_have_text("4")
+    link = download(viewer, "Download as CSV").url
+    assert status(shared_app, link.removeprefix(shared_app.url)) == 403
+    assert status(shared_app, "/_stcore/upload_file/a/b", "PUT") == 403
+    for page in ("upload", "load", "review", "pipelines", "runs", "settings"):
+        viewer.goto(f"{shared_app.url}/{page}")
+        expect(viewer.get_by_text("needs the loader role")).to_be_visible()
+    viewer.goto(f"{shared_app.url}/sources")
+    expect(metric(viewer, "Added")).to_have_text("4")
+    expect(viewer.get_by_role("button", name="Undo this load")).to_have_count(0)
+
+
+def test_ten_sessions_with_two_loading(shared_app, sign_in, sqlite, tmp_path):
+    load(sqlite, listing_file(map(firm, range(100))))
+    viewer = sign_in("viewer@example.org")
+    viewers = [viewer, *(viewer.context.new_page() for _ in range(7))]
+    loaders = [sign_in(f"loader{number}@example.org") for number in (1, 2)]
+    for page, state, start in zip(loaders, ("nm", "az"), (100, 5_100), strict=True):
+        upload(
+            page,
+            write_list(
+                tmp_path / f"{state}_dbe.csv",
+                [firm(number, agency=state) for number in range(start, start + 10_000)],
+            ),
+        )
+        go(page, "Load")
+    for page in viewers:
+        page.goto(f"{shared_app.url}/companies")
+    for page in loaders:
+        page.get_by_role("button", name="Load 1 file").click()
+    for page in viewers:
+        page.reload()
+    for page in viewers:
+        expect(page.get_by_role("heading", level=3)).to_have_text(
+            re.compile(r"^(100|10,100|15,100) companies")
+        )
+    for page in loaders:
+        expect(page.get_by_text("now holds")).to_be_visible()
+    assert counts.totals(sqlite, Filters()) == (15_100, 20_100)
+    viewer.reload()
+    expect(viewer.get_by_role("heading", level=3)).to_contain_text("15,100 companies")
+    for page in (*viewers, *loaders):
+        expect(
+            page.locator('[data-testid="stAlertContentError"], [data-testid="stException"]')
+        ).to_have_count(0)
+    assert psutil.Process(shared_app.pid).memory_info().rss < 1.5 * 1024**3
+
+
+def test_a_restart_in_the_middle_of_a_load_loses_nothing(new_page, sqlite, tmp_path):
+    with running_app() as app, sqlite.writer():
+        page = new_page(app.url)
+        upload(page, write_list(tmp_path / "tx_dbe.csv", map(firm, range(4))))
+        go(page, "Load")
+        page.get_by_role("button", name="Load 1 file").click()
+        expect(page.get_by_text("Wait for other loads")).to_be_visible()
+        app.kill()
+    with running_app() as app:
+        page = new_page(f"{app.url}/load")
+        expect(page.get_by_text("interrupted by a restart")).to_be_visible()
+        press(page, "Load 1 file")
+        expect(page.get_by_text("now holds 4 companies")).to_be_visible()

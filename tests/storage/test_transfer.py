@@ -1,0 +1,178 @@
+import datetime
+import gzip
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from azure.storage.blob import ContentSettings, generate_container_sas
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from core import limits
+from core.problems import Refusal
+from core.storage.store import Location
+from core.storage.transfer import browse, fetch, put
+from tests.servers import AZURITE_KEY, free_port
+
+FILES = {
+    "in/aqi_2020.csv": b"a",
+    "in/AQI_2021.CSV": b"b",
+    "in/old/aqi_2019.csv": b"c",
+    "in/README.md": b"d",
+    "other.csv": b"e",
+}
+
+
+def write_files(folder):
+    for path, data in FILES.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return folder
+
+
+@pytest.fixture(params=["local", "azure", "s3", "ftp"])
+def root(request, tmp_path):
+    if request.param == "azure":
+        request.getfixturevalue("container")("files", FILES)
+        return "az://files"
+    if request.param == "s3":
+        request.getfixturevalue("bucket")("files", FILES)
+        return "s3://files"
+    folder = write_files(tmp_path / "files")
+    return (
+        str(folder)
+        if request.param == "local"
+        else f"ftp://127.0.0.1:{request.getfixturevalue('ftp_server')(folder)}"
+    )
+
+
+@pytest.fixture
+def fetched(tmp_path):
+    return lambda url, **options: {
+        file.read(): dict(file.name_parts) for file in fetch(Location(url=url, **options), tmp_path)
+    }
+
+
+def test_files_folders_and_patterns(root, fetched):
+    assert fetched(f"{root}/other.csv") == {b"e": {}}
+    assert fetched(f"{root}/in/").keys() == {b"a", b"b"}
+    assert fetched(f"{root}/in/aqi_{{Year}}.csv") == {
+        b"a": {"Year": "2020"},
+        b"b": {"Year": "2021"},
+    }
+    assert fetched(f"{root}/**/aqi_*.csv").keys() == {b"a", b"b", b"c"}
+    assert browse(Location(url=f"{root}/in")) == [
+        "AQI_2021.CSV",
+        "README.md",
+        "aqi_2020.csv",
+        "old/aqi_2019.csv",
+    ]
+
+
+def test_finding_nothing_is_an_error(root, fetched):
+    for url in (
+        f"{root}/in/*.xlsx",
+        f"{root}/absent.csv",
+        f"{root}/absent/",
+        root.replace("files", "absent") + "/absent/*",
+    ):
+        with pytest.raises(Refusal, match=r"No file matches|There is no|refused|cannot be opened"):
+            fetched(url)
+
+
+def test_a_download_past_the_limit_is_refused(root, fetched, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 0)
+    with pytest.raises(Refusal, match=r"other\.csv: .* limit"):
+        fetched(f"{root}/other.csv")
+
+
+def test_listings_are_paged_and_fresh(bucket):
+    bucket("many", {f"{number:04}.csv": b"" for number in range(1_001)})
+    assert len(browse(Location(url="s3://many"))) == 1_001
+    put(Location(url="s3://many/new.csv"), b"x")
+    assert "new.csv" in browse(Location(url="s3://many"))
+
+
+def test_azure_by_sas_and_without_unzipping(container, azurite, fetched, monkeypatch):
+    packed = gzip.compress(b"rows")
+    container("signed", {}).upload_blob(
+        "list.csv.gz", packed, content_settings=ContentSettings(content_encoding="gzip")
+    )
+    expiry = datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=1)
+    signature = generate_container_sas(
+        "atlas", "signed", AZURITE_KEY, permission="rl", expiry=expiry
+    )
+    monkeypatch.setenv("READ_ONLY", f"{azurite.split(';')[-1]};SharedAccessSignature={signature}")
+    assert fetched("az://signed/", secret="READ_ONLY").keys() == {packed}
+    with pytest.raises(Refusal, match="refused the sign-in") as refusal:
+        put(Location(url="az://signed/out.csv", secret="READ_ONLY"), b"x")
+    assert "sig=" not in str(refusal.value)
+
+
+def test_dead_servers_fail_with_a_message(fetched, monkeypatch):
+    dead = f"127.0.0.1:{free_port()}"
+    monkeypatch.setenv(
+        "DEAD", f"AccountName=atlas;AccountKey={AZURITE_KEY};BlobEndpoint=http://{dead}/atlas"
+    )
+    monkeypatch.setenv("KEYS", "test:test")
+    for url, options in (
+        ("az://files/", {"secret": "DEAD"}),
+        ("s3://files/", {"endpoint": f"http://{dead}", "secret": "KEYS"}),
+        (f"ftp://pat:hunter2@{dead}/", {}),
+        (f"https://{dead}/list.csv?token=hunter2", {}),
+    ):
+        with pytest.raises(Refusal, match="cannot be reached") as refusal:
+            fetched(url, **options)
+        assert "hunter2" not in str(refusal.value)
+
+
+def test_ftps_checks_the_certificate(ftp_server, fetched, tmp_path, monkeypatch):
+    key, name = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name.from_rfc4514_string("CN=localhost"),
+    )
+    today = datetime.datetime.now(datetime.UTC)
+    builder = x509.CertificateBuilder(
+        name,
+        name,
+        key.public_key(),
+        1,
+        today - datetime.timedelta(1),
+        today + datetime.timedelta(1),
+    )
+    certificate = builder.add_extension(
+        x509.SubjectAlternativeName([x509.DNSName("localhost")]), False
+    ).sign(key, hashes.SHA256())
+    pem = tmp_path / "server.pem"
+    private = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    pem.write_bytes(certificate.public_bytes(serialization.Encoding.PEM) + private)
+    url = f"ftps://localhost:{ftp_server(write_files(tmp_path / 'files'), pem)}/other.csv"
+    with pytest.raises(Refusal, match="not trusted"):
+        fetched(url)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    assert fetched(url).keys() == {b"e"}
+
+
+def test_the_web_and_a_download_that_stops_short(fetched):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(404 if "absent" in self.path else 200)
+            self.send_header("Content-Length", "99" if "broken" in self.path else "4")
+            self.end_headers()
+            self.wfile.write(b"rows")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        root = f"http://127.0.0.1:{server.server_port}"
+        assert fetched(f"{root}/list.csv").keys() == {b"rows"}
+        for path, cause in (
+            ("broken.csv", "transfer broke"),
+            ("absent.csv", "404"),
+            ("*.csv", "cannot list"),
+        ):
+            with pytest.raises(Refusal, match=cause):
+                fetched(f"{root}/{path}")
+        server.shutdown()
