@@ -1,1 +1,7 @@
 """Everything DBE Atlas does, apart from drawing pages. Never imports Streamlit."""
+
+import os
+
+# Files are worked on side by side, in threads of ours. Polars threads for every core on top of
+# those spend a fifth of a load's time waiting for each other.
+os.environ.setdefault("POLARS_MAX_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))

@@ -2,6 +2,7 @@
 
 # ruff: noqa: PLC0415
 
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -254,6 +255,8 @@ def schedule(
 
 
 def run() -> None:
+    # Imports and bulk work make many objects and few cycles, so collecting often only costs time.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="dbe")
     except Exception as error:

@@ -209,7 +209,7 @@ def prepare(
     """Every stage for every file, in order. With `spill_to`, rows wait on disk and not in memory."""
 
     def ready() -> Iterator[Ready]:
-        tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs, ahead=1)
+        tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs)
         for given, table in zip(inputs, tables, strict=True):
             examined = examine(dataset, given, table, memory)
             yield examined, map_fields(dataset, examined, table)

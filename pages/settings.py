@@ -53,7 +53,7 @@ else:
             settings = ServerSettings(
                 server=server,
                 database=database,
-                sign_in=sign_in,
+                sign_in=SignIn(str(sign_in)),
                 user=user,
                 password=password,
                 trust_certificate=trust,

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from core.geography import DATA
@@ -52,6 +52,7 @@ def bare_name(text: str) -> str:
     return _KIND_OF_AREA.sub("", text)
 
 
+@lru_cache(maxsize=20_000)
 def find_county(state: str, text: str) -> County | None:
     """`Baltimore` is the county; `Norfolk`, which has no county namesake, is the city."""
     name = re.sub(r"(?i)^city of (.*)", r"\1 City", bare_name(text))

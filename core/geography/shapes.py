@@ -40,7 +40,8 @@ class _Albers:
         flat = np.column_stack(
             [radius[:-1] * np.sin(angle), radius[-1] - radius[:-1] * np.cos(angle)]
         )
-        return np.round(flat * self.scale * _DEGREES_PER_RADIAN_SHOWN + self.shift, 4)
+        placed: Points = flat * self.scale * _DEGREES_PER_RADIAN_SHOWN + self.shift
+        return placed.round(4)
 
 
 _MAINLAND = _Albers((29.5, 45.5), (-96, 38))

@@ -42,6 +42,7 @@ def vocabulary(dataset: Dataset, known: list[Recipe]) -> Vocabulary:
     return Vocabulary(is_header, dataset.looks_like_record)
 
 
+@lru_cache(maxsize=20_000)
 def base_key(header: str) -> str:
     name = without_repeat_number(header).lower()
     return spelling_key(_SHORT_ENDING.sub(lambda ending: _SHORT_ENDINGS[ending[0]], name))

@@ -24,6 +24,8 @@ _BY_ALIAS = 0.95
 _BY_VARIANT = 0.88
 _DOUBTFUL = 0.5
 _ENOUGH_VALUES = 3
+_A_GLANCE = 6
+"""If none of this many values fits, the rest cannot make up for it."""
 
 Verdict = tuple[float, str] | None
 """How likely a column is to be a field, and why."""
@@ -169,6 +171,8 @@ def _judge_hinted(field: Field, header: str, values: list[str]) -> Verdict:
 
 
 def _judge_by_values(field: Field, values: list[str]) -> Verdict:
+    if agreement(field, values[:_A_GLANCE]) == 0:
+        return None
     share = agreement(field, values) or 0
     if field.kind is Kind.NAME:
         fits = share >= 0.6 and len(set(values)) >= len(values) / 3

@@ -54,10 +54,6 @@ def without_line_quotes(text: str, vocabulary: Vocabulary) -> str:
 
 
 def read_delimited(text: str, separator: str) -> Grid:
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if not text.endswith("\n"):
-        text += "\n"
     widths = [len(row) for row in _parse_sample(_sample(text), separator)]
     # A spare column shows which later rows overflow.
     width = max(widths, default=0) + 1
@@ -104,7 +100,8 @@ class _Syntax:
         stop = re.escape(self.separator)
         strict, loose = rf'(?:{_WELL_QUOTED}|[^"{stop}\n]*)', self.loose_cell
         record = rf"(?m)^(?:(?:{strict}{stop})*{strict}\n|(?:{loose}{stop})*{loose}$|[^\n]+)"
-        records = pl.Series([text]).str.extract_all(record).explode()
+        whole = pl.Series([text if text.endswith(("\n", "\r")) else text + "\n"])
+        records = whole.str.replace_all(r"\r{1,2}\n|\r", "\n").str.extract_all(record).explode()
         return records.filter(records != "")
 
     def requote(self, records: pl.Series) -> pl.Series:

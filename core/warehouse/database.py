@@ -136,10 +136,11 @@ class Session:
 
     @contextmanager
     def transaction(self, *, staging: bool = False) -> Iterator[None]:
-        if self._in_transaction:
+        begin = self.dialect.begin_staging if staging else self.dialect.begin
+        if begin is None or self._in_transaction:
             yield
             return
-        self.execute(self.dialect.begin_staging if staging else self.dialect.begin)
+        self.execute(begin)
         self._in_transaction = True
         try:
             yield

@@ -33,7 +33,8 @@ class Dialect(ABC):
 
     name: str
     begin = "BEGIN"
-    begin_staging = "BEGIN"
+    begin_staging: str | None = "BEGIN"
+    """None where a bulk write is one statement, and needs no transaction."""
     commit = "COMMIT"
     rollback = "ROLLBACK"
     has_schemas = True

@@ -38,7 +38,7 @@ class ServerSettings(Document):
     database: str
     sign_in: SignIn = SignIn.SQL
     user: str = ""
-    password: str = pydantic.Field("", repr=False)
+    password: str = pydantic.Field(default="", repr=False)
     trust_certificate: bool = False
 
     def url(self) -> URL:

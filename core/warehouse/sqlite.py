@@ -4,10 +4,11 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import adbc_driver_manager as adbc
+import adbc_driver_sqlite
 import polars as pl
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, text
@@ -15,12 +16,11 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 from core.problems import Refusal
 from core.warehouse.dialect import LOCK_IS_BUSY, LOCK_WAIT_SECONDS, ColumnInfo, Dialect
 
-_PARAMETERS_PER_STATEMENT = 30_000
-
 
 class SQLite(Dialect):
     name = "SQLite"
-    begin = begin_staging = "BEGIN IMMEDIATE"
+    begin = "BEGIN IMMEDIATE"
+    begin_staging = None
     has_schemas = False
 
     def engine(self, url: URL) -> Engine:
@@ -56,17 +56,24 @@ class SQLite(Dialect):
             raise Refusal(LOCK_IS_BUSY) from None
 
     def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
-        # Binding a null costs sqlite3 several times what a value does, so empty columns are left out.
-        rows = rows.with_columns(pl.col(pl.Date, pl.Datetime).cast(pl.String))
-        used = [at for at, column in enumerate(rows) if column.null_count() < rows.height] or [0]
-        one_row = f"({', '.join('?' * len(used))})"
-        head = f"INSERT INTO {table} ({', '.join(columns[at] for at in used)}) VALUES "
-        for chunk in rows[:, used].iter_slices(
-            max(1, min(500, _PARAMETERS_PER_STATEMENT // len(used)))
-        ):
-            cursor.execute(
-                head + ", ".join([one_row] * chunk.height), list(chain.from_iterable(chunk.rows()))
-            )
+        """ADBC writes several times faster than sqlite3, but only ever to a file of its own.
+
+        It has its own copy of SQLite, and two copies in one process break each other's locks.
+        """
+        database = cursor.execute("PRAGMA database_list").fetchall()[0][2]
+        scratch = Path(f"{database}.staging")
+        scratch.unlink(missing_ok=True)
+        try:
+            _write_with_adbc(scratch, rows)
+            cursor.execute("ATTACH ? AS scratch", [str(scratch)])
+            try:
+                cursor.execute(
+                    f"INSERT INTO main.{table} ({', '.join(columns)}) SELECT * FROM scratch.staged"
+                )
+            finally:
+                cursor.execute("DETACH scratch")
+        finally:
+            scratch.unlink(missing_ok=True)
 
     def columns(self, connection: Connection, schema: str | None, table: str) -> list[ColumnInfo]:
         query = text(
@@ -99,3 +106,22 @@ class SQLite(Dialect):
 
     def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> None:
         """SQLite stores text of any length, whatever a column declares."""
+
+
+def _write_with_adbc(path: Path, rows: pl.DataFrame) -> None:
+    def run(connection: adbc.AdbcConnection, sql: str) -> None:
+        with adbc.AdbcStatement(connection) as statement:
+            statement.set_sql_query(sql)
+            statement.execute_update()
+
+    plain = rows.with_columns(pl.col(pl.Date, pl.Datetime).cast(pl.String)).rechunk()
+    try:
+        with adbc_driver_sqlite.connect(str(path)) as file, adbc.AdbcConnection(file) as connection:
+            for setting in ("page_size = 65536", "journal_mode = OFF", "synchronous = OFF"):
+                run(connection, f"PRAGMA {setting}")
+            with adbc.AdbcStatement(connection) as statement:
+                statement.set_options(**{"adbc.ingest.target_table": "staged"})
+                statement.bind_stream(plain.__arrow_c_stream__())
+                statement.execute_update()
+    except adbc.Error as error:
+        raise sqlite3.OperationalError(str(error)) from error

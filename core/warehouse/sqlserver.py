@@ -119,9 +119,9 @@ class SqlServer(Dialect):
         # Babelfish calls its default collation bbf_..., and takes no COLLATE here.
         is_restated = re.fullmatch(r"(?!bbf_)\w+", column.collation or "")
         collation = f" COLLATE {column.collation}" if is_restated else ""
-        nulls = "NULL" if column.nullable else "NOT NULL"
+        nulls = "" if column.nullable else " NOT NULL"
         return (
-            f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation} {nulls}"
+            f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation}{nulls}"
         )
 
 

@@ -9,7 +9,7 @@ from core.columns import LINE
 from core.drafts import Draft, DraftFile
 from core.intake import Cleaned
 from core.mapping.apply import apply_recipe, fix_for
-from core.mapping.recipe import Repair
+from core.mapping.recipe import Fix, Repair
 from pages.widgets import session, steps
 from pages.widgets.messages import on_change, plain
 
@@ -66,17 +66,21 @@ def record_fixes(draft: Draft, file: DraftFile, cleaned: Cleaned) -> None:
     else:
         st.caption("No record starts on that line.")
 
-    for kind, saved in (("fixes", recipe.fixes), ("repairs", recipe.repairs)):
-        for at, fix in enumerate(saved):
-            others = {kind: [one for one in saved if one is not fix]}
-            with st.container(horizontal=True, vertical_alignment="center"):
-                record = fix.text if isinstance(fix, Repair) else next(iter(fix.where.values()), "")
-                st.text(
-                    f"{record[:60]}: {', '.join(f'{name} = {text}' for name, text in fix.set.items())[:300]}"
-                )
-                st.button(
-                    "Drop",
-                    key=f"drop-{kind}-{at}",
-                    type="tertiary",
-                    on_click=on_change(partial(session.workbench().edit_recipe, file.id, **others)),
-                )
+    _saved_fixes(file)
+
+
+def _saved_fixes(file: DraftFile) -> None:
+    recipe = file.recipe
+    saved: list[Fix | Repair] = [*recipe.fixes, *recipe.repairs]
+    for at, fix in enumerate(saved):
+        record = fix.text if isinstance(fix, Repair) else next(iter(fix.where.values()), "")
+        values = ", ".join(f"{name} = {text}" for name, text in fix.set.items())
+        drop = partial(
+            session.workbench().edit_recipe,
+            file.id,
+            fixes=[one for one in recipe.fixes if one is not fix],
+            repairs=[one for one in recipe.repairs if one is not fix],
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{record[:60]}: {values[:300]}")
+            st.button("Drop", key=f"drop-{at}", type="tertiary", on_click=on_change(drop))

@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -23,16 +24,9 @@ from tests.app.driving import (
     upload,
     write_list,
 )
-from tests.servers import free_port, serving
+from tests.servers import absent, free_port, serving
 from tests.support import PROJECT, dbe, firm, listing_file, load
 
-# The provider's last release for Python 3.11 reads fields that Authlib has since moved.
-PROVIDER = """
-import runpy
-from authlib.oauth2.rfc6749 import OAuth2Request
-OAuth2Request.__getattr__ = lambda request, name: getattr(request.payload, name)
-runpy.run_module("oidc_provider_mock", run_name="__main__")
-"""
 SECRETS = """
 [auth]
 redirect_uri = "http://localhost:{port}/oauth2callback"
@@ -54,7 +48,8 @@ def shared_app(chromium, tmp_path):
     (tmp_path / "secrets.toml").write_text(
         SECRETS.format(port=port, provider=provider, inbox=tmp_path)
     )
-    command = [sys.executable, "-c", PROVIDER, "--port", str(provider)]
+    program = shutil.which("oidc-provider-mock") or absent("oidc-provider-mock is not on the PATH")
+    command = [program, "--port", str(provider)]
     with serving(command, provider, stderr=subprocess.DEVNULL), running_app(port) as app:
         yield app
 
@@ -159,6 +154,7 @@ def test_ten_sessions_with_two_loading(shared_app, sign_in, sqlite, tmp_path):
     viewers = [viewer, *(viewer.context.new_page() for _ in range(7))]
     loaders = [sign_in(f"loader{number}@example.org") for number in (1, 2)]
     for page, state, start in zip(loaders, ("nm", "az"), (100, 5_100), strict=True):
+        go(page, "Upload")
         upload(
             page,
             write_list(

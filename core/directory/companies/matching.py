@@ -8,6 +8,7 @@ import polars as pl
 from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cpdist
 
+from core.concurrency import map_ahead
 from core.directory.companies.profiles import EVIDENCE
 
 _PRIVATE_EVIDENCE = ("Phone", "Email", "Street")
@@ -71,7 +72,7 @@ def _equal_names(profiles: pl.DataFrame) -> list[pl.DataFrame]:
             )
         )
 
-    return pl.collect_all(map(links, EVIDENCE))
+    return list(map_ahead(pl.LazyFrame.collect, map(links, EVIDENCE)))
 
 
 def _similar_names(profiles: pl.DataFrame) -> pl.DataFrame:
@@ -83,7 +84,7 @@ def _similar_names(profiles: pl.DataFrame) -> pl.DataFrame:
         pairs = block.join(block, on=evidence).filter(pl.col("key") < pl.col("key_right"))
         return pairs.select(a="at", b="at_right", evidence=pl.lit(EVIDENCE[evidence]))
 
-    pairs = pl.concat(pl.collect_all(map(pairs_sharing, _SIMILARITY_BLOCKS)))
+    pairs = pl.concat(map_ahead(pl.LazyFrame.collect, map(pairs_sharing, _SIMILARITY_BLOCKS)))
     pairs = pairs.with_columns(
         first=profiles["Name"][pairs["a"]], second=profiles["Name"][pairs["b"]]
     )

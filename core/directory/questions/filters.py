@@ -211,5 +211,7 @@ def _as_it_is(element: _Folded, compiler: SQLCompiler, **options: Any) -> str:
 
 
 def _contains(column: sa.ColumnElement[Any], text: str) -> Condition:
-    literal = re.sub(r"([%_\[!])", r"!\1", text.strip().replace("\x00", "")[:200])
+    escaped = re.sub(r"([%_!])", r"!\1", text.strip().replace("\x00", "")[:200])
+    # T-SQL servers disagree on how to escape brackets, so each stands for any one character.
+    literal = re.sub(r"[][]", "_", escaped)
     return _Folded(column).like(_Folded(sa.literal(f"%{literal}%", sa.Unicode())), escape="!")

@@ -1,0 +1,87 @@
+"""What a capable analyst would write instead, told each file's encoding, header line and mapping.
+
+    python -m benchmarks.peers PEER PLAN.json URL
+
+Each reads, strips, drops exact duplicates and replaces one table. None checks, matches or keeps history.
+"""
+
+# ruff: noqa: PLC0415 - a peer pays only for its own imports
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+Plan = list[dict[str, Any]]
+KEY = ["CompanyName", "Address", "City", "State", "Zip", "CertificationType"]
+
+
+def _with_pandas(plan: Plan) -> Any:
+    import pandas as pd
+
+    frames = []
+    for file in plan:
+        options = {"skiprows": file["banner_lines"], "usecols": list(file["fields"]), "dtype": str}
+        frame = pd.read_csv(file["path"], encoding=file["encoding"], **options)
+        frames.append(frame.rename(columns=file["fields"]).dropna(subset="CertificationType"))
+    rows = pd.concat(frames, ignore_index=True)
+    return rows.apply(lambda column: column.str.strip()).drop_duplicates(KEY)
+
+
+def pandas(plan: Plan, url: str, **engine_options: Any) -> None:
+    import sqlalchemy as sa
+
+    _with_pandas(plan).to_sql(
+        "peer", sa.create_engine(url, **engine_options), if_exists="replace", index=False
+    )
+
+
+def fast_executemany(plan: Plan, url: str) -> None:
+    import sqlalchemy as sa
+
+    # With bounded text, the case in which the driver is fastest. Longer text has to be cut.
+    rows = _with_pandas(plan).fillna("")
+    rows["Capability"] = rows["Capability"].str[:4000]
+    kinds = {name: sa.Unicode(int(rows[name].str.len().max()) or 1) for name in rows}
+    engine = sa.create_engine(url, fast_executemany=True)
+    rows.to_sql("peer", engine, if_exists="replace", index=False, dtype=kinds, chunksize=5_000)
+
+
+def dlt(plan: Plan, url: str) -> None:
+    import dlt
+
+    folder = Path(url.removeprefix("sqlite:///")).parent
+    pipeline = dlt.pipeline(
+        "peer", str(folder / "dlt"), dlt.destinations.sqlalchemy(url), dataset_name="main"
+    )
+    pipeline.run(
+        _with_pandas(plan),
+        table_name="peer",
+        write_disposition="replace",
+        loader_file_format="parquet",
+    )
+
+
+def polars(plan: Plan, url: str) -> None:
+    import polars as pl
+
+    frames = []
+    for file in plan:
+        text = Path(file["path"]).read_bytes().decode(file["encoding"]).encode()
+        frame = pl.read_csv(
+            text, skip_lines=file["banner_lines"], infer_schema=False, missing_columns="insert"
+        )
+        frames.append(
+            frame.select(list(file["fields"]))
+            .rename(file["fields"])
+            .drop_nulls("CertificationType")
+        )
+    rows = pl.concat(frames, how="diagonal").select(pl.all().str.strip_chars()).unique(KEY)
+    rows.write_database("peer", url, if_table_exists="replace", engine="adbc")
+
+
+if __name__ == "__main__":
+    peer, plan_file, target = sys.argv[1:]
+    {function.__name__: function for function in (pandas, fast_executemany, dlt, polars)}[peer](
+        json.loads(Path(plan_file).read_text()), target
+    )  # type: ignore[operator]
