@@ -2,7 +2,8 @@
 
     python -m benchmarks.peers PEER PLAN.json URL
 
-Each reads, strips, drops exact duplicates and replaces one table. None checks, matches or keeps history.
+Each reads, strips, drops exact duplicates and replaces one table.
+None of them checks values, matches companies or keeps history.
 """
 
 # ruff: noqa: PLC0415 - a peer pays only for its own imports
@@ -28,12 +29,10 @@ def _with_pandas(plan: Plan) -> Any:
     return rows.apply(lambda column: column.str.strip()).drop_duplicates(KEY)
 
 
-def pandas(plan: Plan, url: str, **engine_options: Any) -> None:
+def pandas(plan: Plan, url: str) -> None:
     import sqlalchemy as sa
 
-    _with_pandas(plan).to_sql(
-        "peer", sa.create_engine(url, **engine_options), if_exists="replace", index=False
-    )
+    _with_pandas(plan).to_sql("peer", sa.create_engine(url), if_exists="replace", index=False)
 
 
 def fast_executemany(plan: Plan, url: str) -> None:
@@ -51,8 +50,9 @@ def dlt(plan: Plan, url: str) -> None:
     import dlt
 
     folder = Path(url.removeprefix("sqlite:///")).parent
+    destination = dlt.destinations.sqlalchemy(url)
     pipeline = dlt.pipeline(
-        "peer", str(folder / "dlt"), dlt.destinations.sqlalchemy(url), dataset_name="main"
+        "peer", str(folder / "dlt"), destination=destination, dataset_name="main"
     )
     pipeline.run(
         _with_pandas(plan),
@@ -82,6 +82,4 @@ def polars(plan: Plan, url: str) -> None:
 
 if __name__ == "__main__":
     peer, plan_file, target = sys.argv[1:]
-    {function.__name__: function for function in (pandas, fast_executemany, dlt, polars)}[peer](
-        json.loads(Path(plan_file).read_text()), target
-    )  # type: ignore[operator]
+    globals()[peer](json.loads(Path(plan_file).read_text()), target)

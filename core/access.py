@@ -43,8 +43,10 @@ def local_person() -> Person:
 
 def signed_in_person(claims: Mapping[str, object]) -> Person:
     """The role comes from `[access]` in the secrets file, or from the token's own `roles` claim."""
-    is_unverified = claims.get("email_verified") in (False, "false")
-    naming = ("oid", "sub") if is_unverified else ("email", "preferred_username", "oid", "sub")
+    # Elsewhere people can often edit their own address or user name. Entra (`tid`) never says
+    # that an address is verified, but there only the tenant's administrators set them.
+    naming = ["email"] if claims.get("email_verified") in (True, "true") else []
+    naming += ["preferred_username", "email", "oid", "sub"] if "tid" in claims else ["sub"]
     names = [str(claims[claim]).lower() for claim in naming if claims.get(claim)]
     granted = claims.get("roles")
     app_roles = (

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from typing import TypeVar
 
 import polars as pl
 
@@ -10,23 +11,25 @@ from core.cleaning.report import Severity
 from core.custom import rows as custom_rows
 from core.custom.catalogue import LoadedDataset, remember
 from core.directory import loading
+from core.directory.editions import Edition
 from core.directory.questions import counts, exports
 from core.directory.store import guards, history
-from core.directory.store.plan import Edition
 from core.directory.store.tables import latest_loads
 from core.directory.store.warehouse import OWN_NAMES, Warehouse
 from core.intake import Cleaned, Input
+from core.mapping.recipe import Recipe
 from core.problems import Confirmed, NeedsConfirmation, Refusal
 from core.runs import Journal, Run, recorded_runs
 from core.text import counted
 from core.warehouse import user_table
-from core.warehouse.database import Database
+from core.warehouse.database import Database, Session
 from core.warehouse.errors import with_retries
 from core.warehouse.run_log import logged, logged_runs
 from core.warehouse.user_table import Mode, TableTarget
 from core.workspace import Workspace
 
 _REJECTED_KEPT = 1_000
+Result = TypeVar("Result")
 Reshape = Callable[[pl.DataFrame], pl.DataFrame]
 
 
@@ -68,33 +71,25 @@ class Actions:
         if rows.is_empty():
             raise Refusal(f"No record is left to load, so {target.table} was left as it is.")
 
-        def write() -> str:
-            with self.warehouse.writer(self.journal.seconds_left) as session:
-                self.journal.step("Write the table", 0.6)
-                table, exists = user_table.find_table(session, target.table, OWN_NAMES)
-                is_adding = exists and target.mode is Mode.APPEND and session.count(table)
-                appended = user_table.remembered(session, table, "file") if is_adding else set()
-                fresh = [file for file in files if file.examined.file.digest not in appended]
-                if not fresh:
-                    return f"{target.table} already has these files' rows."
-                new_rows = (
-                    rows
-                    if len(fresh) == len(files)
-                    else reshape(custom_rows.typed_rows(dataset, fresh))
-                )
-                digests = [file.examined.file.digest for file in fresh]
-                return user_table.write_table(
-                    session,
-                    target,
-                    new_rows,
-                    confirmed=self.confirmed,
-                    key=dataset.key,
-                    files=digests,
-                    reserved=OWN_NAMES,
-                )
+        def write(session: Session) -> str:
+            appended = user_table.appended_files(session, target, OWN_NAMES)
+            fresh = [file for file in files if file.examined.file.digest not in appended]
+            if not fresh:
+                return f"{target.table} already has these files' rows."
+            return user_table.write_table(
+                session,
+                target,
+                rows
+                if len(fresh) == len(files)
+                else reshape(custom_rows.typed_rows(dataset, fresh)),
+                confirmed=self.confirmed,
+                key=dataset.key,
+                files=[file.examined.file.digest for file in fresh],
+                reserved=OWN_NAMES,
+            )
 
         with self.logged():
-            self._say(with_retries(write))
+            self._say(self._write("Write the table", write))
         remember(self.journal.workspace, loaded)
         return rows
 
@@ -123,10 +118,16 @@ class Actions:
             self._say(with_retries(write))
 
     def undo(self, run: str | None) -> None:
+        """Takes back the run's recipes too, or next month's file would repeat its mistake."""
         self._require_data()
-        self.journal.step("Undo")
-        with self.logged(), self.warehouse.writer() as session:
-            self._say(history.undo(session, run, self.journal.workspace.id))
+        with self.logged():
+            run = history.run_to_undo(self.warehouse.read, run, self.journal.workspace.id)
+            sources = self._write("Undo", lambda session: history.undo(session, run))
+            self._say(f"Run {run} was undone: {', '.join(sources)}.")
+        stored = dict(self.warehouse.read(latest_loads()).select("Source", "Recipe").rows())
+        for source in sources:
+            recipe = Recipe.from_toml(stored[source], source) if stored.get(source) else None
+            self.journal.workspace.keep_recipe(source, recipe)
 
     def remove_source(self, source: str) -> None:
         loaded = self.warehouse.read(latest_loads()).filter(pl.col("IsRemoval") == 0)["Source"]
@@ -135,26 +136,21 @@ class Actions:
                 f"No source called {source!r} is loaded. The sources are: {', '.join(sorted(loaded)) or 'none'}."
             )
         with self.logged():
-            removal = loading.Prepared([Edition(source, [])], [])
+            removal = loading.Prepared([Edition(source, [])])
             self._say(*loading.load(self.journal, self.warehouse, removal, self.confirmed).lines)
 
     def remove_samples(self) -> None:
         self._require_data()
-        self.journal.step("Remove")
-        with self.logged(), self.warehouse.writer() as session:
-            self._say(history.remove_samples(session))
+        with self.logged():
+            self._write("Remove", history.remove_samples)
+            self._say("The sample data was removed.")
 
     def decide(self, pair: tuple[int, int], is_same: bool | None) -> None:
-        self.journal.step("Regroup")
-        with self.logged(), self.warehouse.writer() as session:
-            history.decide(session, pair, is_same, self.journal.run.actor)
-            self._say(
-                {
-                    True: "Marked as one company.",
-                    False: "Marked as different.",
-                    None: "Decision withdrawn.",
-                }[is_same]
-            )
+        actor = self.journal.run.actor
+        outcomes = {True: "Marked as one company.", False: "Marked as different."}
+        with self.logged():
+            self._write("Regroup", lambda session: history.decide(session, pair, is_same, actor))
+            self._say("Decision withdrawn." if is_same is None else outcomes[is_same])
 
     @contextmanager
     def logged(self) -> Iterator[None]:
@@ -166,6 +162,14 @@ class Actions:
         self._is_logged = True
         with logged(self.warehouse.database, self.journal):
             yield
+
+    def _write(self, step: str, work: Callable[[Session], Result]) -> Result:
+        def attempt() -> Result:
+            with self.warehouse.writer(self.journal.seconds_left) as session:
+                self.journal.step(step, 0.6)
+                return work(session)
+
+        return with_retries(attempt)
 
     def _require_data(self) -> None:
         if with_retries(self.warehouse.revision) is None:

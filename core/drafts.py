@@ -120,4 +120,4 @@ class Drafts:
             with suppress(OSError, ValidationError):
                 draft = Draft.model_validate_json(path.read_bytes())
                 in_use |= {file.digest for file in draft.files + draft.last_loaded}
-        self.workspace.prune(in_use)
+        self.workspace.prune_uploads(in_use)

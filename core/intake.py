@@ -43,6 +43,8 @@ class Traits(Document):
     """What a source's files are recognised by."""
 
     agencies: list[str] = []
+    programs: list[str] = []
+    parts: int = 1
     companies: int = 0
     sample: list[int] = []
     """The lowest hashes of its companies' names: a fair sample that takes little room."""
@@ -51,6 +53,8 @@ class Traits(Document):
     def of_parts(cls, parts: list["Traits"]) -> "Traits":
         return cls(
             agencies=list(dict.fromkeys(agency for part in parts for agency in part.agencies)),
+            programs=sorted({program for part in parts for program in part.programs}),
+            parts=len(parts),
             companies=sum(part.companies for part in parts),
             sample=sorted({hashed for part in parts for hashed in part.sample})[:SAMPLE_SIZE],
         )

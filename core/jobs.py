@@ -24,7 +24,13 @@ class Job:
     @property
     def failure(self) -> str | None:
         error = None if self.is_running else self.outcome.exception()
-        return explain(error) if error else None
+        if error is None:
+            return None
+        return (
+            self.journal.run.message
+            if self.journal and self.journal.run.message
+            else explain(error)
+        )
 
     def follow(self, journal: Journal) -> None:
         self.journal = journal

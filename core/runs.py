@@ -64,6 +64,7 @@ class Journal:
 
     def __init__(self, workspace: Workspace, run: Run, timeout: float | None = None) -> None:
         self.workspace, self.run, self._timeout = workspace, run, timeout
+        self._failure: BaseException | None = None
         self.current_step, self.fraction = "", 0.0
         self._began = self._step_began = time.monotonic()
         self._path = f"runs/{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{run.id}.json"
@@ -84,7 +85,8 @@ class Journal:
             self._close_step()
             self.current_step = name
             self.run.steps.setdefault(name, 0)
-            self._save()
+            with suppress(Refusal):
+                self._save()
 
     @contextmanager
     def recording(self) -> Iterator["Journal"]:
@@ -116,7 +118,10 @@ class Journal:
             self.run.status = (
                 Status.STOPPED if isinstance(error, NeedsConfirmation) else Status.FAILED
             )
-            self.run.message = explain(error)
+            # Whatever had already landed, such as a load before a failed copy, must still be told.
+            if error is not self._failure:
+                self._failure = error
+                self.run.message = "\nThen: ".join(filter(None, (self.run.message, explain(error))))
         else:
             self.run.status = Status.INTERRUPTED
         self._close_step()

@@ -11,10 +11,10 @@ from core.actions import Actions
 from core.custom.catalogue import LoadedDataset
 from core.custom.declaration import Declaration, SingleSource
 from core.custom.proposal import propose
-from core.directory.fields import DIRECTORY
+from core.directory.identify import KnownSource
 from core.directory.samples import is_sample, sample_files
 from core.directory.source_names import new_source_name
-from core.directory.sources import KnownSource, SourceBook
+from core.directory.sources import SourceBook
 from core.directory.store.tables import latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.drafts import Draft, DraftFile, Drafts, Findings
@@ -83,11 +83,13 @@ class Workbench:
         with self.drafts.editing() as draft:
             file = draft.file(file_id)
             reads_differently = bool({"sheet", "header_line"} & choices.keys())
-            joins_a_source = "source" in choices and self._book(draft, [file]).recipe_of(
-                slug(str(choices["source"] or ""))
+            # State, constants and fixes belong to the source, whether it is left or joined.
+            changes_recipe = "source" in choices and (
+                bool(file.findings and file.findings.is_known)
+                or self._book(draft, [file]).recipe_of(slug(str(choices["source"] or "")))
             )
             file.choices = file.choices.changed(**choices)
-            if reads_differently or joins_a_source:
+            if reads_differently or changes_recipe:
                 file.choices = file.choices.changed(recipe=None)
             self._examine(draft, [file])
 
@@ -97,10 +99,12 @@ class Workbench:
             file.choices = file.choices.changed(recipe=file.recipe.changed(**changes))
 
     def save_recipes(self) -> None:
+        """Of new sources only. Schedules use a loaded source's, so that changes only by a load."""
         draft = self.drafts.current()
-        for file in draft.readable if draft.is_directory else ():
-            if file.choices.source and not unfed_required_fields(DIRECTORY, file.recipe):
-                self.workspace.save_recipe(file.choices.source, file.recipe)
+        loaded = self.warehouse.read(latest_loads())["Source"]
+        for file in draft.readable if draft.is_directory and not obstacles(draft) else ():
+            if file.choices.source and file.choices.source not in loaded:
+                self.workspace.keep_recipe(file.choices.source, file.recipe)
 
     def use_dataset(
         self,

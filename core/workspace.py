@@ -76,8 +76,14 @@ class Workspace:
     def names(self, folder: str) -> list[str]:
         return sorted(path.stem for path in (self.root / folder).glob("*.toml"))
 
-    def save_recipe(self, source: str, recipe: Recipe) -> None:
-        self.save(f"recipes/{source}.toml", recipe)
+    def keep_recipe(self, source: str, recipe: Recipe | None) -> None:
+        """None sets the recipe aside, so that it cannot attach to another list of the same name."""
+        path = self.root / "recipes" / f"{source}.toml"
+        if recipe:
+            self.save(f"recipes/{path.name}", recipe)
+        elif path.exists():
+            with self.writing():
+                path.replace(path.with_suffix(".unused"))
 
     def keep_upload(self, name: str, data: bytes) -> File:
         """Stores a file untouched under its hash."""
@@ -93,7 +99,11 @@ class Workspace:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A folder for one run's working files."""
+        """A folder for one run's working files. Those that killed runs left behind go too."""
+        with suppress(OSError):
+            for leftover in (self.root / "cache").glob("*"):
+                if time.time() - leftover.stat().st_mtime > _DAY:
+                    shutil.rmtree(leftover, ignore_errors=True)
         with self.writing():
             (self.root / "cache").mkdir(parents=True, exist_ok=True)
             folder = Path(tempfile.mkdtemp(dir=self.root / "cache"))
@@ -102,17 +112,14 @@ class Workspace:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def prune(self, uploads_in_use: Collection[str]) -> None:
-        """Deletes what killed runs left behind, and uploads that are old or over the allowance."""
+    def prune_uploads(self, in_use: Collection[str]) -> None:
+        """Deletes uploads that are old or over the allowance, oldest first."""
         with suppress(OSError):
-            for leftover in (self.root / "cache").glob("*"):
-                if time.time() - leftover.stat().st_mtime > _DAY:
-                    shutil.rmtree(leftover, ignore_errors=True)
             total = 0
             for path in sorted(
                 (self.root / "uploads").glob("[!.]*"), key=os.path.getmtime, reverse=True
             ):
                 total += path.stat().st_size
                 is_old = time.time() - path.stat().st_mtime > UPLOAD_DAYS * _DAY
-                if (is_old or total > UPLOAD_BYTES) and path.name not in uploads_in_use:
+                if (is_old or total > UPLOAD_BYTES) and path.name not in in_use:
                     path.unlink()

@@ -12,7 +12,7 @@ from core.workspace import Workspace
 from pages.widgets import jobs, own_table, session, steps, tables
 from pages.widgets.messages import nothing_yet, plain
 
-steps.heading("load", "Everything is loaded together or not at all. Other sources are left alone.")
+steps.heading("load", "The files are loaded together or not at all. Other sources are left alone.")
 job = jobs.latest("load")
 draft, warehouse = session.drafts().current(), session.warehouse()
 

@@ -13,6 +13,7 @@ from apscheduler.triggers.cron import CronTrigger
 from core.custom.declaration import Declaration
 from core.document import Document
 from core.intake import Choices
+from core.mapping.recipe import Recipe
 from core.problems import Refusal
 from core.storage.store import Location
 from core.warehouse.user_table import TableTarget
@@ -38,6 +39,8 @@ class PipelineInput(Place):
     source: str | None = None
     state: str | None = None
     sheet: str | None = None
+    header_line: int | None = None
+    recipe: Recipe | None = None
     map: dict[str, str] = {}
     set: dict[str, str] = {}
 
@@ -48,6 +51,8 @@ class PipelineInput(Place):
             source=self.source,
             state=self.state,
             sheet=self.sheet,
+            header_line=self.header_line,
+            recipe=self.recipe,
             columns=columns,
             constants=self.set,
         )
@@ -65,7 +70,7 @@ class Output(Place):
 
 
 class Lookup(Place):
-    on: dict[str, str]
+    on: dict[str, str] = pydantic.Field(min_length=1)
     """Each field, and the lookup file's column that must equal it."""
     columns: list[str]
 

@@ -1,9 +1,11 @@
 """Writes down what an analyst just loaded as a pipeline."""
 
+import re
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from core.automation.definition import Pipeline
-from core.drafts import Draft
+from core.drafts import Draft, DraftFile
 from core.problems import Refusal
 from core.text import slug
 from core.workspace import Workspace
@@ -12,42 +14,45 @@ from core.workspace import Workspace
 def save_pipeline(
     workspace: Workspace, draft: Draft, title: str, schedule: dict[str, str] | None
 ) -> Path:
-    """Files from storage are read from there again. Uploaded ones get a folder to drop new files in."""
+    """Files from storage are read from there again. Uploads get a folder to drop new files in."""
     name = slug(title)
     if not name or name in workspace.names("pipelines"):
         raise Refusal("Give the pipeline a name that no other has.")
-    inputs = [
-        file.origin.model_dump() if file.origin else {"url": f"{name}/"}
-        for file in draft.last_loaded
-    ]
-    settings: dict[str, object] = {
-        "inputs": [given for at, given in enumerate(inputs) if given not in inputs[:at]],
-        "schedule": schedule,
-        "target": draft.directory_target if draft.is_directory else draft.target,
-    }
-    if draft.declaration and not draft.is_directory:
-        # A pipeline has no recipe, so columns mapped by hand become aliases.
-        fields = [
-            field.changed(
-                aliases=sorted(
-                    {
-                        *field.aliases,
-                        *(
-                            header
-                            for file in draft.last_loaded
-                            for header in file.recipe.columns.get(field.name, [])
-                        ),
-                    }
-                )
-            )
-            for field in draft.declaration.fields
-        ]
-        settings["dataset"] = draft.declaration.changed(fields=fields)
-    pipeline = Pipeline.checked(settings, "The pipeline")
+    groups: dict[str, list[DraftFile]] = defaultdict(list)
     for file in draft.last_loaded:
-        if not file.origin:
-            safe_name = (
-                f"{slug(Path(file.name).stem) or file.id}.{slug(Path(file.name).suffix) or 'csv'}"
-            )
-            workspace.write(f"pipelines/{name}/{safe_name}", file.as_input(workspace).file.read())
+        groups[repr((file.origin, _how_to_read(draft, file)))].append(file)
+
+    inputs, copies = [], {}
+    for number, files in enumerate(groups.values(), 1):
+        first = files[0]
+        folder = f"{name}/" if len(groups) == 1 else f"{name}/{number}/"
+        inputs.append(
+            (first.origin.model_dump() if first.origin else {"url": folder})
+            | _how_to_read(draft, first)
+        )
+        taken: Counter[str] = Counter()
+        for file in files if not first.origin else ():
+            safe = re.sub(r"[^\w. ()-]|^\.", "_", file.name)[-120:]
+            copies[folder + (f"{file.id}-{safe}" if taken[safe] else safe)] = file
+            taken[safe] += 1
+    places = [given["url"] for given in inputs]
+    if len(set(places)) < len(places):
+        raise Refusal(
+            "Files from one folder were read in different ways, which one pipeline input cannot do. Load them apart."
+        )
+
+    target = draft.directory_target if draft.is_directory else draft.target
+    dataset = None if draft.is_directory else draft.declaration
+    pipeline = Pipeline.checked(
+        {"inputs": inputs, "schedule": schedule, "target": target, "dataset": dataset},
+        "The pipeline",
+    )
+    for path, file in copies.items():
+        workspace.write(f"pipelines/{path}", file.as_input(workspace).file.read())
     return workspace.save(f"pipelines/{name}.toml", pipeline)
+
+
+def _how_to_read(draft: Draft, file: DraftFile) -> dict[str, object]:
+    """A directory's sources keep their own recipes; any other dataset's goes into the pipeline."""
+    recipe = None if draft.is_directory else file.recipe
+    return {"header_line": file.choices.header_line, "sheet": file.choices.sheet, "recipe": recipe}

@@ -36,10 +36,9 @@ def reshape(
     """Rows that the lookup does not know are kept, with blanks."""
     if lookup and table is not None:
         _require_columns(rows, list(lookup.on), "look up by")
-        if taken := set(lookup.columns) & set(rows.columns):
-            raise Refusal(
-                f"The lookup would add {', '.join(sorted(taken))}, which the data has already."
-            )
+        names = [name.lower() for name in (*rows.columns, *lookup.columns)]
+        if taken := [name for name in lookup.columns if names.count(name.lower()) > 1]:
+            raise Refusal(f"The lookup would add a second column called {taken[0]}.")
         keys = [_comparable(name) for name in lookup.on]
         joined = rows.join(table, left_on=keys, right_on=keys, how="left", maintain_order="left")
         rows = joined.select(*rows.columns, *lookup.columns)

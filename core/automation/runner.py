@@ -100,6 +100,10 @@ class PipelineRun:
             lookup_files = fetch(self._beside(pipeline.lookup)) if pipeline.lookup else []
 
             files = [given.file for given in inputs]
+            if self.source_folder and len(pipeline.inputs) > 1 and len(set(files)) < len(files):
+                raise Refusal(
+                    "With --from, several inputs match the same file. Give each input a file pattern of its own."
+                )
             signature = self._signature([*files, *lookup_files])
             last = self.workspace.root / f"{self._state}.last"
             if self.trigger == SCHEDULED and last.is_file() and last.read_bytes() == signature:

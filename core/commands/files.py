@@ -15,6 +15,7 @@ from core.commands.running import perform
 from core.commands.terminal import print_csv, say
 from core.dates import find_date
 from core.directory import loading
+from core.directory.editions import editions_of
 from core.directory.fields import DIRECTORY
 from core.directory.questions.exports import cleaned_listings
 from core.directory.sources import SourceBook
@@ -82,7 +83,7 @@ def clean(urls: list[str], chosen: Choices, report: Path | None) -> None:
         prepared = list(pipeline.prepare(DIRECTORY, pipeline.unpacked(inputs), _source_book()))
     position = {id(file.examined): at for at, file in enumerate(prepared)}
     files = sorted(
-        (file for edition in loading.editions_of(prepared) for file in edition.files),
+        (file for edition in editions_of(prepared) for file in edition.files),
         key=lambda file: position[id(file.examined)],
     )
     if report:

@@ -9,20 +9,30 @@ from core.automation.scheduler import build_scheduler, saved_pipelines
 from core.commands.running import TRIGGER
 from core.commands.terminal import say
 from core.directory.store.warehouse import Warehouse
-from core.problems import Ledger
+from core.problems import Ledger, Refusal
+from core.runs import Journal
 from core.workspace import Workspace
 
 
 def run(path: Path, source_folder: str | None, to: str | None, yes: bool) -> None:
     workspace = Workspace.default()
-    finished = PipelineRun(
+    attempts: list[Journal] = []
+    job = PipelineRun(
         path,
         workspace,
         Warehouse.of(workspace, to),
         TRIGGER,
         source_folder=source_folder,
         confirmed=yes,
-    ).run()
+        on_attempt=attempts.append,
+    )
+    try:
+        finished = job.run()
+    except Refusal as refusal:
+        # A load can land before a later step fails.
+        if attempts and (landed := attempts[-1].run.message.removesuffix(str(refusal))):
+            say(landed)
+        raise
     for entry in finished.ledgers:
         say(
             f"{entry['file']}: {Ledger(*(int(entry[name]) for name in Ledger.__dataclass_fields__))}."

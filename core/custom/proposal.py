@@ -52,7 +52,8 @@ def _kind(header: str, values: pl.Series) -> KindName:
 
 
 def _field_name(header: str, taken: set[str]) -> str:
-    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", header))[:28]
+    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", header))
+    name = name.encode()[:52].decode(errors="ignore")
     name = candidate = name if name[:1].isalpha() else f"Column{name}"
     number = 1
     while spelling_key(candidate) in taken:

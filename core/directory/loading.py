@@ -1,27 +1,26 @@
 """Loads files into the directory: one run, one transaction."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 import sqlalchemy as sa
 
 from core import pipeline
+from core.directory.editions import Edition, editions_of, when
 from core.directory.fields import DIRECTORY
+from core.directory.identify import repeats
+from core.directory.loaded_before import loaded_before
 from core.directory.sources import SourceBook
 from core.directory.store import guards
-from core.directory.store.plan import Edition, Plan, Step, plan
-from core.directory.store.publish import RELEASE, publish, tidy
-from core.directory.store.tables import LOAD, SOURCE_FILE, latest_loads
+from core.directory.store.plan import Plan, Step, plan
+from core.directory.store.publish import publish, tidy
+from core.directory.store.tables import SOURCE_FILE, latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.intake import Cleaned, Input
-from core.mapping.recipe import Recipe
-from core.mapping.resolve import with_choices
 from core.problems import Confirmed, NeedsConfirmation, Refusal
 from core.runs import Journal
-from core.storage.file import naming
 from core.warehouse.errors import with_retries
 from core.workspace import Workspace
 
@@ -31,7 +30,8 @@ class Outlook:
     """What a load does, or would do."""
 
     steps: list[Step]
-    unchanged: list[str]
+    idle_lines: list[str]
+    """What was given and needs no loading."""
     stops: list[str]
 
     @property
@@ -43,15 +43,12 @@ class Outlook:
         ]
         return lines + self.idle_lines
 
-    @property
-    def idle_lines(self) -> list[str]:
-        return [f"{source}: already loaded, nothing to change." for source in self.unchanged]
-
 
 @dataclass(frozen=True)
 class Prepared:
     editions: list[Edition]
-    unchanged: list[str]
+    unchanged: list[str] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)
 
     @property
     def files(self) -> list[Cleaned]:
@@ -69,9 +66,9 @@ def prepared(
     latest = warehouse.read(latest_loads())
     book = SourceBook(workspace, latest)
     inputs = pipeline.unpacked(inputs)
-    settled, superseded = _already_loaded(warehouse, latest, book, inputs)
-    set_aside = [given for group in (*settled.values(), superseded) for given in group]
-    fresh = [given for given in inputs if given not in set_aside]
+    before = loaded_before(warehouse, latest, book, inputs)
+    fresh = [given for given in inputs if given not in before]
+    settled, left_out = dict(before.settled), [given.file.name for given in before.superseded]
     with workspace.scratch() as scratch:
         files: list[Cleaned] = []
         for file in pipeline.prepare(DIRECTORY, fresh, book, scratch):
@@ -79,29 +76,26 @@ def prepared(
                 raise Refusal(f"{file.examined.file.name}: {doubt} Say which with --source NAME.")
             files.append(file)
             on_progress(len(files) / len(fresh))
-        # A source with a new file needs its other parts too.
+        # A source with a new file needs its other parts too, but not the file that it replaces.
         for source in sorted({file.examined.source for file in files} & settled.keys()):
+            new = [file for file in files if file.examined.source == source]
             parts = [
                 Input(given.file, given.choices.changed(source=source))
                 for given in settled.pop(source)
             ]
-            files = [*pipeline.prepare(DIRECTORY, parts, book), *files]
-        yield Prepared(editions_of(files), list(settled))
+            for part in pipeline.prepare(DIRECTORY, parts, book):
+                if any(_replaces(file, part) for file in new):
+                    left_out.append(part.examined.file.name)
+                else:
+                    files.insert(0, part)
+        yield Prepared(editions_of(files), list(settled), left_out)
 
 
-def editions_of(files: list[Cleaned]) -> list[Edition]:
-    """Each source's files, oldest date first. A file without a date is part of the newest list."""
-    by_source: dict[str, list[Cleaned]] = defaultdict(list)
-    for file in files:
-        by_source[file.examined.source].append(file)
-    editions = []
-    for source, own in by_source.items():
-        dates = sorted({file.examined.as_of for file in own if file.examined.as_of})
-        newest = dates[-1] if dates else None
-        for as_of in [*dates[:-1], newest]:
-            parts = [file for file in own if (file.examined.as_of or newest) == as_of]
-            editions.append(Edition(source, pipeline.merge_parts(DIRECTORY, parts), as_of))
-    return editions
+def _replaces(new: Cleaned, loaded: Cleaned) -> bool:
+    new_day, old_day = when(new), when(loaded)
+    if new_day and old_day and new_day != old_day:
+        return new_day > old_day
+    return repeats(new.examined.recognition.traits, loaded.examined.recognition.traits)
 
 
 def preview(warehouse: Warehouse, ready: Prepared) -> Outlook:
@@ -123,81 +117,37 @@ def load(journal: Journal, warehouse: Warehouse, ready: Prepared, confirmed: Con
         return outlook
 
     outlook = with_retries(attempt)
-    for file in ready.files:
-        journal.workspace.save_recipe(file.examined.source, file.examined.recipe)
+    # The warehouse has each recipe too, so a load that has landed must not fail over the copies.
+    with suppress(Refusal):
+        for edition in ready.editions:
+            journal.workspace.keep_recipe(edition.source, edition.recipe if edition.files else None)
     return outlook
 
 
 def _outlook(planned: Plan, ready: Prepared) -> Outlook:
     changing = {step.edition.source for step in planned.steps}
     idle = [edition.source for edition in ready.editions if edition.source not in changing]
-    return Outlook(planned.steps, ready.unchanged + idle, guards.stops(planned))
+    lines = [f"{source}: already loaded, nothing to change." for source in ready.unchanged + idle]
+    lines += [
+        f"{name} was left out, as a later version has replaced it." for name in ready.superseded
+    ]
+    return Outlook(planned.steps, lines, guards.stops(planned))
 
 
 def _without_repeats(warehouse: Warehouse, planned: Plan) -> Plan:
     """Drops each step that would only record its source's latest load again."""
     stored = warehouse.read(sa.select(*SOURCE_FILE.c["LoadID", "Digest"]))
 
-    def repeats(step: Step) -> bool:
-        load, files = step.previous, [file.examined for file in step.edition.files]
-        if (
-            not load
-            or not files
-            or step.added.height
-            or step.ended.height
-            or load["AsOfDate"] != step.edition.as_of
-        ):
+    def is_repeat(step: Step) -> bool:
+        load, edition = step.previous, step.edition
+        if not (load and edition.files) or step.added.height or step.ended.height:
             return False
         digests = set(stored.filter(pl.col("LoadID") == load["LoadID"])["Digest"])
-        return (
-            digests == {file.file.digest for file in files}
-            and load["Recipe"] == files[-1].recipe.to_toml()
+        now = (
+            {file.examined.file.digest for file in edition.files},
+            edition.as_of,
+            edition.recipe.to_toml(),
         )
+        return now == (digests, load["AsOfDate"], load["Recipe"])
 
-    return replace(planned, steps=[step for step in planned.steps if not repeats(step)])
-
-
-def _already_loaded(
-    warehouse: Warehouse, latest: pl.DataFrame, book: SourceBook, inputs: list[Input]
-) -> tuple[dict[str, list[Input]], list[Input]]:
-    """The inputs that are a source's latest load over again, and those that it has superseded."""
-    history = warehouse.read(
-        sa.select(*LOAD.c["Source", "LoadID"], *SOURCE_FILE.c["Name", "Digest"]).join_from(
-            SOURCE_FILE, LOAD, SOURCE_FILE.c.LoadID == LOAD.c.LoadID
-        )
-    ).rows_by_key("Source")
-    settled, superseded = {}, []
-    for load in latest.filter(pl.col("IsRemoval") == 0, pl.col("Release") == RELEASE).iter_rows(
-        named=True
-    ):
-        source = load["Source"]
-        ever = {(name, digest) for _, name, digest in history[source]}
-        current = {
-            (name, digest) for number, name, digest in history[source] if number == load["LoadID"]
-        }
-        own = [
-            given
-            for given in inputs
-            if (given.file.name, given.file.digest) in ever
-            and given.choices.source in (None, source)
-        ]
-        parts = [given for given in own if (given.file.name, given.file.digest) in current]
-        if {(given.file.name, given.file.digest) for given in parts} != current:
-            continue
-        recipe = book.recipe_of(source)
-        if (
-            recipe
-            and recipe.to_toml() == load["Recipe"]
-            and all(_asks_nothing_new(given, recipe, load["AsOfDate"]) for given in parts)
-        ):
-            settled[source] = parts
-            superseded += [given for given in own if given not in parts]
-    return settled, superseded
-
-
-def _asks_nothing_new(given: Input, recipe: Recipe, as_of: object) -> bool:
-    choices = given.choices
-    if choices.header_line or choices.as_of not in (None, as_of):
-        return False
-    with naming(given.file.name):
-        return with_choices(DIRECTORY, choices.recipe or recipe, choices) == recipe
+    return replace(planned, steps=[step for step in planned.steps if not is_repeat(step)])

@@ -24,7 +24,8 @@ ZIP_ERRORS = (
     OSError,
 )
 _PAPERWORK = re.compile(
-    r"(^|/)(\.|~\$|__macosx/|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|pdf|docx?)$",
+    r"(^|/)(\.|~\$|__macosx/|(readme|licen[cs]e)(\.txt)?$|thumbs\.db|desktop\.ini)"
+    r"|\.(md|pdf|docx?)$",
     re.IGNORECASE,
 )
 
@@ -67,10 +68,14 @@ def unpack(file: File) -> list[File]:
         with _opening():
             return archive.read(member)
 
+    def digest(member: zipfile.ZipInfo) -> str:
+        with naming(file.name):
+            return hashlib.sha256(read(member)).hexdigest()
+
     return [
         File(
             f"{file.name}/{member.filename}",
-            hashlib.sha256(f"{file.digest}/{member.filename}".encode()).hexdigest(),
+            digest(member),
             member.file_size,
             partial(read, member),
             name_parts=file.name_parts,

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from core.document import Document
 
@@ -37,6 +37,8 @@ class Location(Document):
     def at(self, relative: str) -> "Location":
         """A place under this folder."""
         folder, mark, query = (self.url, "", "") if self.is_local else self.url.partition("?")
+        if not self.is_local and not self.url.startswith("s3://"):
+            relative = quote(relative, safe="/*{} ")
         return self.changed(url=f"{folder.rstrip('/')}/{relative}{mark}{query}")
 
 

@@ -61,9 +61,19 @@ class Dialect(ABC):
 
     @abstractmethod
     def widen(
-        self, table: str, quoted_column: str, column: ColumnInfo, length: int | None
+        self,
+        table: str,
+        quoted_column: str,
+        column: ColumnInfo,
+        length: int | None,
+        *,
+        to_unicode: bool = False,
     ) -> str | None:
         """The statement that lets a text column hold any text of this length."""
+
+    @abstractmethod
+    def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
+        """The tables with a foreign key to this one."""
 
     def label(self, url: URL) -> str:
         return f"{self.name} database {url.database or ''} on {url.host or 'the configured server'}"

@@ -15,10 +15,12 @@ FIRST_WAIT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 60
 _ATTEMPTS = 6
 _DEADLOCK = 1205
+_LOCK_TIMEOUT = 1222
 _TRANSIENT_NUMBERS = {
     615,
     926,
     _DEADLOCK,
+    _LOCK_TIMEOUT,
     4221,
     10928,
     10929,
@@ -51,11 +53,11 @@ _REMEDIES = (
         "{label} refused the sign-in. Check the user and password.",
     ),
     (
-        r"SSPI|Kerberos",
+        r"SSPI (context|Provider)",
         "Windows sign-in to {label} failed. Use a computer on the server's domain, or another kind of sign-in.",
     ),
     (
-        r"certificate",
+        r"certificate (verify|chain)|target principal name|does not match host name",
         "The certificate of {label} is not trusted. Install its issuer's certificate or, for a server that you know, choose to trust it (TrustServerCertificate=yes).",
     ),
     (
@@ -70,13 +72,21 @@ _REMEDIES = (
         r"\((1105|9002|40544)\)|disk is full|No space left|disk I/O error",
         "{label} is out of space, or its disk failed. Free some space and try again; the loaded data is whole.",
     ),
-    (r"lock timeout", LOCK_IS_BUSY),
+    (r"due to lock timeout", LOCK_IS_BUSY),
+    (
+        r"\(1222\)",
+        "A long query or an open transaction on {label} is holding a table. End it and try again.",
+    ),
+    (
+        r"Invalid object name 'STRING_SPLIT'",
+        "{label} needs compatibility level 130 or more: ALTER DATABASE CURRENT SET COMPATIBILITY_LEVEL = 130.",
+    ),
     (
         r"readonly database|unable to open database file",
         "{label} cannot be opened for writing. Check that its folder exists and its permissions.",
     ),
     (
-        r"not a database|malformed",
+        r"file is not a database|disk image is malformed",
         "{label} is damaged or is not a SQLite database. Restore it from a backup.",
     ),
     (

@@ -40,6 +40,11 @@ class Misfit:
     wider: int | None = None
     """The length to widen to; None is no limit."""
 
+    @property
+    def needs_unicode(self) -> bool:
+        """Widening cures it and cutting does not."""
+        return Remedy.WIDEN in self.remedies and Remedy.CUT not in self.remedies
+
     def __str__(self) -> str:
         rows = counted(int(self.rows.sum()), "row")
         return f"{self.column.name} does not fit in {rows}: {self.cause} (such as {'; '.join(self.examples)})."

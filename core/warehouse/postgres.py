@@ -47,5 +47,19 @@ class Postgres(Dialect):
         names = {"schema": schema or connection.dialect.default_schema_name, "table": table}
         return describe(connection, schema, table, connection.scalars(_GENERATED, names).all())
 
-    def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> str:
+    def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
+        query = text(
+            "SELECT DISTINCT CAST(CAST(conrelid AS regclass) AS text) FROM pg_constraint WHERE confrelid = to_regclass(:table)"
+        )
+        return list(connection.scalars(query, {"table": quoted}))
+
+    def widen(
+        self,
+        table: str,
+        quoted_column: str,
+        column: ColumnInfo,
+        length: int | None,
+        *,
+        to_unicode: bool = False,
+    ) -> str:
         return f"ALTER TABLE {table} ALTER COLUMN {quoted_column} TYPE {f'varchar({length})' if length else 'text'}"

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from core.problems import Refusal
 from core.runs import Journal, Run, Status, now
 from core.warehouse.database import OURS, Database, Session
+from core.warehouse.errors import with_retries
 
 RUN_LOG = sa.Table(
     "RunLog",
@@ -27,7 +28,7 @@ RUN_LOG = sa.Table(
 
 @contextmanager
 def logged(database: Database, journal: Journal) -> Iterator[None]:
-    _write(database, journal.run, "start")
+    with_retries(lambda: _write(database, journal.run, "start"))
     try:
         yield
         journal.conclude(None)

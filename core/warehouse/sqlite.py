@@ -104,7 +104,22 @@ class SQLite(Dialect):
             )
         return described
 
-    def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> None:
+    def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
+        query = text(
+            "SELECT DISTINCT child.name FROM sqlite_master AS child, pragma_foreign_key_list(child.name) AS link"
+            ' WHERE lower(link."table") = lower(:table)'
+        )
+        return list(connection.scalars(query, {"table": table}))
+
+    def widen(
+        self,
+        table: str,
+        quoted_column: str,
+        column: ColumnInfo,
+        length: int | None,
+        *,
+        to_unicode: bool = False,
+    ) -> None:
         """SQLite stores text of any length, whatever a column declares."""
 
 

@@ -20,6 +20,7 @@ from core.warehouse.information_schema import describe
 from core.warehouse.settings import ENTRA_DEFAULT
 
 LONGEST_BOUNDED_TEXT = 4_000
+_READER_WAIT_SECONDS = 20
 _ROWS_PER_CALL = 2_000
 _ACCESS_TOKEN_ATTRIBUTE = 1256
 _SYNAPSE_EDITION = 6
@@ -27,6 +28,10 @@ _LOCK = text(
     "SET NOCOUNT ON; DECLARE @result int;"
     " EXEC @result = sp_getapplock @Resource = :name, @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = :wait;"
     " SELECT @result AS result"
+)
+_REFERRING = text(
+    "SELECT DISTINCT OBJECT_NAME(parent_object_id) AS child FROM sys.foreign_keys"
+    " WHERE referenced_object_id = OBJECT_ID(:table)"
 )
 _GENERATED = text(
     "SELECT c.name FROM sys.columns AS c INNER JOIN sys.tables AS t ON c.object_id = t.object_id"
@@ -67,6 +72,8 @@ class SqlServer(Dialect):
     def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
         if connection.execute(_LOCK, {"name": name, "wait": wait * 1000}).scalar_one() < 0:
             raise Refusal(LOCK_IS_BUSY)
+        # New readers queue behind a waiting writer, so it must not wait long for an old one.
+        connection.exec_driver_sql(f"SET LOCK_TIMEOUT {_READER_WAIT_SECONDS * 1000}")
         yield
 
     def exclude_readers(self, connection: Connection, table: str) -> None:
@@ -113,16 +120,27 @@ class SqlServer(Dialect):
         names = {"schema": schema or connection.dialect.default_schema_name, "table": table}
         return describe(connection, schema, table, connection.scalars(_GENERATED, names).all())
 
-    def widen(self, table: str, quoted_column: str, column: ColumnInfo, length: int | None) -> str:
+    def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
+        return list(connection.scalars(_REFERRING, {"table": quoted}))
+
+    def widen(
+        self,
+        table: str,
+        quoted_column: str,
+        column: ColumnInfo,
+        length: int | None,
+        *,
+        to_unicode: bool = False,
+    ) -> str:
         # ALTER COLUMN resets whatever it does not restate.
         size = length if length and length <= LONGEST_BOUNDED_TEXT else "max"
         # Babelfish calls its default collation bbf_..., and takes no COLLATE here.
         is_restated = re.fullmatch(r"(?!bbf_)\w+", column.collation or "")
         collation = f" COLLATE {column.collation}" if is_restated else ""
+        # An index or a default allows a longer column, but not one of another type.
+        kind = "varchar" if column.type == "varchar" and not to_unicode else "nvarchar"
         nulls = "" if column.nullable else " NOT NULL"
-        return (
-            f"ALTER TABLE {table} ALTER COLUMN {quoted_column} nvarchar({size}){collation}{nulls}"
-        )
+        return f"ALTER TABLE {table} ALTER COLUMN {quoted_column} {kind}({size}){collation}{nulls}"
 
 
 class Synapse(SqlServer):
@@ -141,6 +159,10 @@ class Synapse(SqlServer):
 
     def exclude_readers(self, connection: Connection, table: str) -> None:
         """A pool's readers see uncommitted rows unless its owner turns snapshot reads on."""
+
+    def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
+        """A pool has no foreign keys."""
+        return []
 
     def require_warehouse_support(self) -> None:
         raise Refusal(

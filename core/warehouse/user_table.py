@@ -59,13 +59,20 @@ class Fit:
     alters: list[str] = field(default_factory=list)
     foreign_rows: int = 0
     """The table's rows, if they are not exactly what we last left there."""
+    referred_to_by: list[str] = field(default_factory=list)
 
     def stops(self, target: TableTarget) -> list[str]:
-        if not self.foreign_rows or target.mode is Mode.APPEND:
-            return []
-        return [
-            f"{target.table} has {counted(self.foreign_rows, 'row')} that DBE Atlas did not write or that changed since. They would be replaced."
-        ]
+        reasons = []
+        if self.foreign_rows:
+            rows = counted(self.foreign_rows, "row")
+            reasons.append(
+                f"{target.table} has {rows} that DBE Atlas did not write or that changed since. They would be replaced."
+            )
+        if others := ", ".join(self.referred_to_by):
+            reasons.append(
+                f"Rows of {others} refer to {target.table}. Replacing its rows gives them new ids, and can delete or orphan those rows."
+            )
+        return reasons if target.mode is Mode.REPLACE else []
 
     def unresolved(self, target: TableTarget) -> list[Misfit]:
         return [misfit for misfit in self.misfits if target.misfits not in misfit.remedies]
@@ -132,15 +139,20 @@ def check_fit(
         for name, column in taken.items()
         for misfit in find_misfits(session.dialect, rows[name], column, labels)
     ]
+    too_plain = {misfit.column for misfit in misfits if misfit.needs_unicode}
     alters = [
         session.dialect.widen(
-            session.name_of(table), session.quote(misfit.column.name), misfit.column, misfit.wider
+            session.name_of(table),
+            session.quote(misfit.column.name),
+            misfit.column,
+            misfit.wider,
+            to_unicode=misfit.column in too_plain,
         )
         for misfit in misfits
         if Remedy.WIDEN in misfit.remedies
     ]
     count = session.count(table)
-    is_ours = not count or _digest(session, table) in remembered(session, table, "rows")
+    is_ours = not count or _digest(session, table) in _remembered(session, table, "rows")
     left_out = [name for name in rows.columns if name not in taken]
     return Fit(
         table,
@@ -150,6 +162,9 @@ def check_fit(
         misfits,
         list(dict.fromkeys(filter(None, alters))),
         0 if is_ours else count,
+        session.dialect.referring_tables(session.connection, session.name_of(table), table.name)
+        if count
+        else [],
     )
 
 
@@ -203,7 +218,14 @@ def write_table(
     )
 
 
-def remembered(session: Session, table: sa.Table, fact: str) -> set[str]:
+def appended_files(session: Session, target: TableTarget, reserved: Collection[str]) -> set[str]:
+    """The digests of the files whose rows an append would only repeat."""
+    table, exists = find_table(session, target.table, reserved)
+    is_adding = exists and target.mode is Mode.APPEND and session.count(table)
+    return _remembered(session, table, "file") if is_adding else set()
+
+
+def _remembered(session: Session, table: sa.Table, fact: str) -> set[str]:
     if not session.has(WRITTEN):
         return set()
     query = sa.select(WRITTEN.c.Digest).where(
@@ -292,9 +314,14 @@ def _explain_misfits(target: TableTarget, misfits: list[Misfit], alters: list[st
 
 
 def _digest(session: Session, table: sa.Table) -> str:
-    """The same for the same rows in any order."""
+    """Of every column, the user's own too. The same for the same rows in any order."""
+    names = [column.name for column in session.columns(table) if not column.is_generated]
+    whole = sa.Table(table.name, sa.MetaData(schema=table.schema), *map(sa.Column, names))
+    as_text = sa.select(
+        *(sa.cast(column, sa.Unicode()).label(f"c{at}") for at, column in enumerate(whole.c))
+    )
     count = total = 0
-    for part in session.read_in_parts(sa.select(table)):
+    for part in session.read_in_parts(as_text):
         count += part.height
         total += part.select(fingerprint(*part.columns).cast(pl.Int128).sum()).item()
     return f"{count}:{total}"

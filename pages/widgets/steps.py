@@ -5,6 +5,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from core import pipeline
+from core.access import is_shared
 from core.custom.declaration import SingleSource
 from core.drafts import Draft, DraftFile
 from core.intake import Cleaned, Examined
@@ -46,7 +47,8 @@ def next_step(page: str, label: str, *, primary: bool = True, save: bool = False
         icon=":material/arrow_forward:",
         icon_position="right",
     ):
-        if save:
+        # On a shared app, nobody else may meet a recipe before it has been loaded.
+        if save and not is_shared():
             session.workbench().save_recipes()
         st.switch_page(f"pages/{page}.py")
 

@@ -11,13 +11,16 @@ from streamlit.testing.v1 import AppTest
 from app import PAGES
 from core import workspace as workspace_module
 from core.access import local_person
+from core.automation.from_draft import save_pipeline
+from core.automation.runner import PipelineRun
 from core.directory.questions import counts
 from core.directory.questions.filters import Filters
 from core.drafts import Drafts
+from core.mapping.recipe import RowFilter
 from core.workbench import Workbench
 from pages.widgets.jobs import BOARD
 from tests.servers import free_port
-from tests.support import PROJECT, firm, listing_file, load
+from tests.support import PROJECT, act, firm, given, listing_file, load
 
 NAMES = [name for section in PAGES.values() for name, *_ in section]
 SCRIPT = """
@@ -170,8 +173,34 @@ def test_old_uploads_and_caches_go_but_not_files_in_use(workspace, workbench):
     long_ago = time.time() - (workspace_module.UPLOAD_DAYS + 1) * 86_400
     for path in [*(workspace.root / "uploads").iterdir(), workspace.root / "cache" / "left"]:
         os.utime(path, (long_ago, long_ago))
-    workbench.drafts.prune()
+    workbench.add([])
+    with workspace.scratch():
+        pass
     assert [path.name for path in (workspace.root / "uploads").iterdir()] == [
         workbench.drafts.current().files[0].digest
     ]
     assert not list((workspace.root / "cache").iterdir())
+
+
+def test_unfinished_edits_reach_no_other_load_nor_a_renamed_source(sqlite, workbench):
+    load(sqlite, listing_file(map(firm, range(4)), constants={"WorkArea": "Gulf"}))
+    workbench.add([listing_file(map(firm, range(5)), "next.csv").file])
+    (file,) = workbench.drafts.current().files
+    workbench.edit_recipe(file.id, constants={"CertificationType": "SBE"})
+    workbench.save_recipes()
+    load(sqlite, listing_file(map(firm, range(5))))
+    assert counts.programs(sqlite) == ["DBE"]
+    workbench.choose(file.id, source="elsewhere")
+    recipe = workbench.drafts.current().files[0].recipe
+    assert (recipe.state, recipe.constants) == (None, {})
+
+
+def test_a_saved_pipeline_repeats_a_dataset_s_filter(sqlite, workbench, workspace):
+    workbench.use_dataset(is_directory=False)
+    workbench.add([given("Item,Colour,Size\nhat,red,1\ncap,blue,2\nbag,red,3\n", "stock.csv").file])
+    workbench.edit_recipe(
+        workbench.drafts.current().files[0].id, filter=RowFilter(column="Colour", values=["red"])
+    )
+    act(sqlite, lambda actions: workbench.load(actions, workbench.drafts.current()))
+    path = save_pipeline(workspace, workbench.drafts.current(), "Stock", None)
+    assert "Stock now has 2 rows" in PipelineRun(path, workspace, sqlite, "test").run().message

@@ -103,7 +103,20 @@ def test_without_sign_in_only_this_computer_is_served():
 
 def test_roles_come_from_the_list_or_the_token(tmp_path):
     (tmp_path / "secrets.toml").write_text('[access]\nloaders = ["a@example.org"]')
-    assert signed_in_person({"sub": "1", "email": "A@example.org"}).role is Role.LOADER
+    assert (
+        signed_in_person({"sub": "1", "email": "A@example.org", "email_verified": True}).role
+        is Role.LOADER
+    )
+    assert (
+        signed_in_person({"sub": "1", "preferred_username": "a@example.org", "tid": "t"}).role
+        is Role.LOADER
+    )
+    assert (
+        signed_in_person(
+            {"sub": "1", "preferred_username": "a@example.org", "email": "a@example.org"}
+        ).role
+        is Role.NONE
+    )
     assert (
         signed_in_person({"sub": "1", "email": "a@example.org", "email_verified": False}).role
         is Role.NONE

@@ -207,3 +207,10 @@ def test_proposed_kinds_lose_nothing():
         ("Id", "integer", None), ("ItemCode", "text", None), ("Price", "decimal", None), ("State", "state", None), ("Zip", "zip", None),
         ("Sold", "date", "day first"), ("Due", "date", None), ("Stamp", "text", None), ("Column9Lives", "text", None),
     ]  # fmt: skip
+
+
+def test_a_failure_after_the_load_still_says_what_landed(pipeline, workspace):
+    with pytest.raises(Refusal, match="own names"):
+        pipeline(DIRECTORY + '[target]\ntable = "Company"', tx=as_csv([HEADER, firm(1)])).run()
+    assert "1 added" in recorded_runs(workspace)[0].message
+    assert recorded_runs(workspace)[0].message.count("own names") == 1

@@ -6,7 +6,7 @@ from core.directory.questions import counts, exports
 from core.directory.samples import sample_files
 from core.intake import Input
 from core.problems import NeedsConfirmation, Refusal
-from tests.support import act, firm, listing_file, load, stored
+from tests.support import HEADER, act, firm, listing_file, load, stored
 
 DOWNLOAD = "Directory_2026-07-29_999.csv"
 
@@ -97,3 +97,82 @@ def test_samples_never_mix_unnoticed_and_leave_no_trace(sqlite):
     assert counts.sources(sqlite)["DirectoryState"].drop_nulls().n_unique() == 12
     act(sqlite, lambda actions: actions.remove_samples())
     assert stored(sqlite) == before
+
+
+def test_a_list_of_another_program_replaces_nothing(sqlite):
+    def program(name, agency):
+        return [firm(number, agency=agency, program=name) for number in range(30)]
+
+    load(sqlite, listing_file(program("DBE", ""), "tx_dbe.csv"))
+    load(sqlite, listing_file(program("HUB", ""), "tx_hub.csv"))
+    assert sources(sqlite) == [("tx-dbe", "TX", 30), ("tx-hub", "TX", 30)]
+    load(sqlite, listing_file(program("DBE", "NMDOT"), "nm_dbe.csv"))
+    with pytest.raises(Refusal, match="--source"):
+        load(sqlite, listing_file(program("SBE", "NMDOT"), "nm_sbe.csv"))
+    with pytest.raises(NeedsConfirmation, match="30 of its 30 active DBE companies"):
+        load(sqlite, listing_file(program("SBE", "NMDOT"), "nm_sbe.csv", source="nm-nmdot"))
+
+
+def test_files_that_share_only_a_stock_name_stay_apart(sqlite):
+    load(
+        sqlite,
+        listing_file(firms(range(8), ""), DOWNLOAD),
+        listing_file(firms(range(20, 23), ""), DOWNLOAD.replace("999", "123")),
+    )
+    assert [companies for *_, companies in sources(sqlite)] == [8, 3]
+    unlike = [listing_file(firms(range(3), "X"), state=state, source="x") for state in ("TX", "OK")]
+    with pytest.raises(Refusal, match="differ in state"):
+        load(sqlite, *unlike)
+
+
+@pytest.mark.parametrize(
+    "names", [("tx_2026-05.csv", "tx_2026-07.csv"), ("tx_old.csv", "tx_new.csv")]
+)
+def test_in_a_growing_folder_the_new_version_replaces_the_old(sqlite, workspace, names):
+    old, new = listing_file(firms(range(20)), names[0]), listing_file(firms(range(3, 21)), names[1])
+    load(sqlite, old)
+    assert "3 no longer listed" in load(sqlite, old, new).message
+    recipe = workspace.root / "recipes" / "tx-txdot.toml"
+    recipe.write_text(
+        recipe.read_text().replace("format = 1", 'format = 1\nrules_off = ["phones"]')
+    )
+    assert f"{names[0]} was left out" in load(sqlite, old, new).message
+    assert sources(sqlite) == [("tx-txdot", "TX", 18)]
+
+
+def test_a_dropped_part_can_come_back(sqlite):
+    first, second = (
+        listing_file(firms(range(10)), "tx_1.csv"),
+        listing_file(firms(range(10, 20)), "tx_2.csv", source="tx-txdot"),
+    )
+    load(sqlite, first, second)
+    load(sqlite, first, confirmed=True)
+    load(sqlite, first, second)
+    assert sources(sqlite) == [("tx-txdot", "TX", 20)]
+
+
+def test_two_dates_in_one_run_carry_a_missing_column_forward(sqlite):
+    july = listing_file(
+        [record[:-1] for record in firms(range(5))], "july.csv", "7/1/2026", HEADER[:-1]
+    )
+    assert (
+        "0 changed"
+        in load(sqlite, july, listing_file(firms(range(5)), as_of="5/1/2026")).message.splitlines()[
+            1
+        ]
+    )
+    assert exports.directory(sqlite)["NAICS"].to_list() == ["237310"] * 5
+
+
+def test_undo_takes_back_the_recipe_too(sqlite, workspace):
+    load(sqlite, listing_file(firms(range(5))))
+    load(
+        sqlite,
+        listing_file(firms(range(5)), constants={"CertificationType": "SBE"}, source="tx-txdot"),
+    )
+    act(sqlite, lambda actions: actions.undo(None))
+    load(sqlite, listing_file(firms(range(6))))
+    assert counts.programs(sqlite) == ["DBE"]
+    for _ in range(2):
+        act(sqlite, lambda actions: actions.undo(None))
+    assert workspace.names("recipes") == []

@@ -176,3 +176,13 @@ def test_the_web_and_a_download_that_stops_short(fetched):
             with pytest.raises(Refusal, match=cause):
                 fetched(f"{root}/{path}")
         server.shutdown()
+
+
+def test_any_name_that_was_listed_can_be_fetched(container, tmp_path):
+    names = ["100%25 done.csv", "Licensed firms.csv", "List #2?.csv"]
+    container("odd", dict.fromkeys(names, b"x"))
+    folder = Location(url="az://odd/")
+    assert [
+        file.name for name in browse(folder) for file in fetch(folder.at(name), tmp_path)
+    ] == names
+    assert [file.name for file in fetch(folder, tmp_path)] == names

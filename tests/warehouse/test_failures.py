@@ -101,7 +101,7 @@ def test_a_failure_at_every_writing_statement(warehouse, fault, monkeypatch):
             assert exports.listings(warehouse).equals(before)
         else:
             break
-    assert len(failed_at) >= 15
+    assert len(failed_at) >= 13
     assert failed_at[-1] == "COMMIT"
     assert_next_load_succeeds_and_tidies(warehouse)
 
@@ -129,7 +129,7 @@ def test_kill_9_while_staging_and_publishing(warehouse, database_url, workspace,
     load(warehouse, listing_file(OLD))
     before = exports.listings(warehouse)
     (tmp_path / "tx_list.csv").write_text(as_csv([HEADER, *NEW]))
-    for moment in ("CREATE TABLE+COMMIT", "COMMIT+UPDATE", "UPDATE+COMMIT"):
+    for moment in ("CREATE TABLE+max(", "CREATE TABLE+UPDATE", "UPDATE+COMMIT"):
         command = [
             sys.executable,
             "-c",

@@ -156,15 +156,20 @@ def test_every_statement_written_by_hand(dialect):
         dialect.exclude_readers(recorder, "[dbe].[T]")
     dialect.for_connection(recorder)
     dialect.columns(recorder, "dbo", "T")
+    dialect.referring_tables(recorder, "[dbo].[T]", "T")
     column = ColumnInfo("C", "varchar", 20, False, False, False, collation="Latin1_General_CI_AS")
     statements = [
         *recorder.statements,
         *(dialect.begin, dialect.begin_staging, dialect.commit, dialect.rollback),
-        *(dialect.widen("[dbo].[T]", "[C]", column, length) for length in (500, None)),
+        *(
+            dialect.widen("[dbo].[T]", "[C]", column, length, to_unicode=True)
+            for length in (500, None)
+        ),
         f"CREATE TABLE [dbo].[T] ([C] NVARCHAR(max) NULL){dialect.table_options()}",
     ]
     assert [statement for statement in statements if not is_tsql(statement)] == []
     assert statements[-3].endswith("nvarchar(500) COLLATE Latin1_General_CI_AS NOT NULL")
+    assert " varchar(500)" in dialect.widen("[T]", "[C]", column, 500)
     assert (dialect.name == "Azure Synapse") != any(
         "sp_getapplock" in statement or "TABLOCKX" in statement for statement in statements
     )

@@ -145,3 +145,21 @@ def test_append_with_a_key_and_an_awkward_name(mine):
         )
         assert sorted(session.read(sa.select(table)).to_series().drop_nulls()) == [1e-9, 0.1]
     assert "now has 3 rows; 1 row left out" in outcome
+
+
+def test_the_user_s_own_columns_and_dependent_tables_are_guarded(mine):
+    mine.sql(
+        f'CREATE TABLE @table ("CompanyID" {IDENTITY[mine.kind]}, "CompanyName" {mine.text}(100), "Notes" {mine.text}(50))'
+    )
+    mine.copy()
+    mine.sql("""UPDATE @table SET "Notes" = 'Called on Monday'""")
+    with pytest.raises(NeedsConfirmation, match="changed since"):
+        mine.copy()
+    mine.copy(confirmed=True)
+    child = mine.quoted.replace("Mine", "Calls")
+    mine.sql(
+        f'CREATE TABLE {child} ("CompanyID" int REFERENCES @table ("CompanyID") ON DELETE CASCADE)'
+    )
+    with pytest.raises(NeedsConfirmation, match=r"(?i)Calls.* refer to"):
+        mine.copy()
+    mine.sql(f"DROP TABLE {child}")

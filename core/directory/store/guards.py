@@ -1,5 +1,8 @@
 """What a load will do, in words, and the reasons to stop and ask first."""
 
+import polars as pl
+
+from core.directory.listings import PROGRAM
 from core.directory.samples import is_sample
 from core.directory.store.differences import Change
 from core.directory.store.plan import Plan, Step
@@ -9,6 +12,7 @@ from core.text import counted
 LARGEST_UNCONFIRMED_LOSS = 0.25
 LARGEST_UNCONFIRMED_REJECTION = 0.1
 _FEW_RECORDS = 5
+_SMALL_PROGRAM = 20
 
 
 def summary(step: Step) -> str:
@@ -48,11 +52,8 @@ def stops(plan: Plan) -> list[str]:
     if loading and len(kinds | loading) > 1:
         reasons.append("Fictional sample data and real data would be counted together.")
     for step in plan.steps:
-        edition, gone = step.edition, step.changes[Change.GONE]
-        if gone > LARGEST_UNCONFIRMED_LOSS * step.companies_before:
-            reasons.append(
-                f"{edition.source} would lose {gone:,} of its {step.companies_before:,} companies."
-            )
+        edition = step.edition
+        reasons += _losses(step)
         loaded = (
             step.previous["AsOfDate"] if step.previous and not step.previous["IsRemoval"] else None
         )
@@ -62,3 +63,28 @@ def stops(plan: Plan) -> list[str]:
             )
         reasons += rejections(edition.files)
     return reasons
+
+
+def _losses(step: Step) -> list[str]:
+    """A source can keep its companies and still lose them from a program's count."""
+    source, gone = step.edition.source, step.changes[Change.GONE]
+    if gone > LARGEST_UNCONFIRMED_LOSS * step.companies_before:
+        return [f"{source} would lose {gone:,} of its {step.companies_before:,} companies."]
+    if step.before.is_empty():
+        return []
+    before, after = (
+        dict(
+            side.filter(pl.col("Active") == 1)
+            .group_by(PROGRAM)
+            .agg(pl.col("CompanyID").n_unique())
+            .rows()
+        )
+        for side in (step.before, step.after)
+    )
+    return [
+        f"{source} would lose {lost:,} of its {before[program]:,} active {program} companies."
+        for program in sorted(filter(None, before))
+        if before[program] >= _SMALL_PROGRAM
+        and (lost := before[program] - after.get(program, 0))
+        > LARGEST_UNCONFIRMED_LOSS * before[program]
+    ]

@@ -6,7 +6,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from core.directory.companies.grouping import regroup
-from core.directory.store.plan import moved_profiles, stored_profiles
+from core.directory.store.plan import Read, moved_profiles, stored_profiles
 from core.directory.store.publish import staged_moves, tidy
 from core.directory.store.tables import DECISION, DETAIL, LISTING, LOAD, PROFILE, SOURCE_FILE
 from core.problems import Refusal
@@ -15,19 +15,20 @@ from core.warehouse.database import Session
 from core.warehouse.migrations import mark_changed
 
 
-def undo(session: Session, run: str | None, workspace_id: str) -> str:
+def run_to_undo(read: Read, run: str | None, workspace_id: str) -> str:
+    own = sa.select(LOAD.c.RunID).where(LOAD.c.Workspace == workspace_id)
+    if chosen := run or next(
+        iter(read(own.order_by(LOAD.c.LoadID.desc()).limit(1))["RunID"]), None
+    ):
+        return chosen
+    raise Refusal("This workspace has no load to undo. To undo a colleague's, name its run.")
+
+
+def undo(session: Session, run: str) -> list[str]:
+    """Returns the sources that the run had changed."""
     loads = session.read(
-        sa.select(*LOAD.c["LoadID", "SourceID", "Source", "RunID", "Workspace"]).order_by(
-            LOAD.c.LoadID
-        )
+        sa.select(*LOAD.c["LoadID", "SourceID", "Source", "RunID"]).order_by(LOAD.c.LoadID)
     )
-    if run is None:
-        own = loads.filter(pl.col("Workspace") == workspace_id)
-        if own.is_empty():
-            raise Refusal(
-                "This workspace has no load to undo. To undo a colleague's, name its run."
-            )
-        run = own["RunID"][-1]
     undone = loads.filter(pl.col("RunID") == run)
     if undone.is_empty():
         raise Refusal(
@@ -42,10 +43,10 @@ def undo(session: Session, run: str | None, workspace_id: str) -> str:
             f"{later['Source'][-1]} was loaded again after run {run}. Undo run {later['RunID'][-1]} first."
         )
     _erase(session, undone["LoadID"].to_list())
-    return f"Run {run} was undone: {', '.join(undone['Source'].unique(maintain_order=True))}."
+    return undone["Source"].unique(maintain_order=True).to_list()
 
 
-def remove_samples(session: Session) -> str:
+def remove_samples(session: Session) -> None:
     """Without trace, unlike a real source, unless real data was since loaded under the same name."""
     only_samples = (
         sa.select(LOAD.c.SourceID)
@@ -57,7 +58,6 @@ def remove_samples(session: Session) -> str:
     )
     if loads.height:
         _erase(session, loads["LoadID"].to_list())
-    return "The sample data was removed."
 
 
 def decide(session: Session, pair: tuple[int, int], is_same: bool | None, actor: str) -> None:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import date
 from typing import Any
 
 import polars as pl
@@ -14,6 +13,8 @@ from core.columns import FILE, LINE, fingerprint
 from core.concurrency import map_ahead
 from core.directory.companies.grouping import regroup
 from core.directory.companies.profiles import profiles_of
+from core.directory.editions import Edition
+from core.directory.listings import PROGRAM
 from core.directory.store.carry_forward import CARRIED, carry_forward
 from core.directory.store.differences import company_changes
 from core.directory.store.tables import (
@@ -27,29 +28,11 @@ from core.directory.store.tables import (
     latest_loads,
 )
 from core.directory.store.views import FIELD_NAMES
-from core.intake import Cleaned
 from core.warehouse.database import Query, empty_result
 
 Read = Callable[[Query], pl.DataFrame]
 VERSION_KEY = ["Fingerprint", CARRIED]
 ROW = "_row"
-
-
-@dataclass(frozen=True)
-class Edition:
-    """One source's list as of one date: one file, or several parts. No files removes the source."""
-
-    source: str
-    files: list[Cleaned]
-    as_of: date | None = None
-
-    @property
-    def missing(self) -> list[str]:
-        return [
-            name
-            for name in FIELD_NAMES
-            if any(name in file.examined.missing for file in self.files)
-        ]
 
 
 @dataclass(frozen=True)
@@ -145,7 +128,9 @@ class _Stored:
 
     @classmethod
     def of(cls, read: Read, load: dict[str, Any] | None, editions: list[Edition]) -> "_Stored":
-        narrow = sa.select(*LISTING.c["ListingID", "ProfileID", "Fingerprint", CARRIED])
+        narrow = sa.select(
+            *LISTING.c["ListingID", "ProfileID", "Fingerprint", CARRIED, PROGRAM, "Active"]
+        )
         if load is None:
             return cls(editions, None, empty_result(narrow), None)
         current = sa.and_(LISTING.c.SourceID == load["SourceID"], IS_CURRENT)
@@ -169,9 +154,15 @@ def _compare(stored: _Stored) -> list[tuple[Step, pl.DataFrame]]:
         if edition.missing and values is not None:
             listings = carry_forward(listings, values, edition.missing)
             lazy = listings.lazy()
-        keys = listings.select(CARRIED, Fingerprint=fingerprint(*FIELD_NAMES)).with_row_index(ROW)
+        keys = listings.select(
+            CARRIED, PROGRAM, pl.col("Active").cast(pl.Int64), Fingerprint=fingerprint(*FIELD_NAMES)
+        ).with_row_index(ROW)
         after = keys.join(
-            before, on=VERSION_KEY, how="left", nulls_equal=True, maintain_order="left"
+            before.drop(PROGRAM, "Active"),
+            on=VERSION_KEY,
+            how="left",
+            nulls_equal=True,
+            maintain_order="left",
         )
         is_new = after["ProfileID"].is_null() & after["ProfileKey"].is_null()
         profiles = profiles_of(listings.filter(is_new))

@@ -221,7 +221,7 @@ def _county_fips(state: str, name: str) -> str | None:
 def _load_row(one: _Numbered, journal: Journal) -> dict[str, Any]:
     step, edition = one.step, one.step.edition
     files = [file.examined for file in edition.files]
-    recipe = files[-1].recipe if files else None
+    recipe = edition.recipe if files else None
     return {
         "LoadID": one.load,
         "SourceID": one.source,

@@ -3,7 +3,7 @@ CREATE TABLE "AtlasState" (
 	"SchemaVersion" INTEGER NOT NULL, 
 	"Revision" VARCHAR(16) NOT NULL
 );
-INSERT INTO "AtlasState" VALUES(1,'ec496a3c21fbfb6b');
+INSERT INTO "AtlasState" VALUES(1,'048c89e2af4fe2ff');
 CREATE TABLE "CompanyProfile" (
 	"ProfileID" INTEGER NOT NULL, 
 	"ProfileKey" BIGINT NOT NULL, 
@@ -137,7 +137,7 @@ CREATE TABLE "SourceLoad" (
 	"Traits" VARCHAR, 
 	PRIMARY KEY ("LoadID")
 );
-INSERT INTO "SourceLoad" VALUES(1,1,'tx-txdot','TX','2026-05-01','2026-05-01','e38d9ee5','2027-01-02 13:54:51.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,4,0,0,NULL,'format = 1
+INSERT INTO "SourceLoad" VALUES(1,1,'tx-txdot','TX','2026-05-01','2026-05-01','595e5823','2027-01-02 14:13:24.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,4,0,0,NULL,'format = 1
 state = "TX"
 headers = [
     "Company Name",
@@ -183,8 +183,8 @@ NAICS = [
 Phone = [
     "Phone",
 ]
-','{"agencies":["txdot"],"companies":4,"sample":[-8157855119361219673,-5132406682487706696,-2777041823897966236,7196680456759762229]}');
-INSERT INTO "SourceLoad" VALUES(2,1,'tx-txdot','TX','2026-06-01','2026-06-01','07122db1','2027-01-02 13:54:52.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,1,0,1,NULL,'format = 1
+','{"agencies":["txdot"],"programs":["DBE"],"parts":1,"companies":4,"sample":[-8157855119361219673,-5132406682487706696,-2777041823897966236,7196680456759762229]}');
+INSERT INTO "SourceLoad" VALUES(2,1,'tx-txdot','TX','2026-06-01','2026-06-01','6925ac31','2027-01-02 14:13:24.000000','test','829c76c9fff7493b','1.0.0',0,0,4,4,1,0,1,NULL,'format = 1
 state = "TX"
 headers = [
     "Company Name",
@@ -230,7 +230,7 @@ NAICS = [
 Phone = [
     "Phone",
 ]
-','{"agencies":["txdot"],"companies":4,"sample":[-8157855119361219673,-2777041823897966236,3619714752655435019,7196680456759762229]}');
+','{"agencies":["txdot"],"programs":["DBE"],"parts":1,"companies":4,"sample":[-8157855119361219673,-2777041823897966236,3619714752655435019,7196680456759762229]}');
 CREATE INDEX "IX_SourceLoad_Source" ON "SourceLoad" ("SourceID");
 CREATE INDEX "IX_ListingVersion_Company" ON "ListingVersion" ("CompanyID");
 CREATE INDEX "IX_ListingVersion_Source" ON "ListingVersion" ("SourceID");
