@@ -1,5 +1,6 @@
-"""Sets up a private environment, then starts the app: `python run.py`. Or tests: `python run.py test`.
+"""Sets up a private environment, then starts the app: `python run.py`.
 
+`python run.py test` runs the tests.
 Any other arguments go to the `dbe` command: `python run.py counts --by directory`.
 """
 

@@ -98,9 +98,11 @@ def _layout(
 
 
 B2GNOW = _layout(
-    "Company Name=CompanyName,DBA Name=DBAName,Owner First,Owner Last,Physical Address=Address,City=City,State=State,Zip=Zip,"
+    "Company Name=CompanyName,DBA Name=DBAName,Owner First,Owner Last,"
+    "Physical Address=Address,City=City,State=State,Zip=Zip,"
     "Mailing Address,City,State,Zip,Phone=Phone,Fax,Email=Email,Website=Website,Agency=Agency,"
-    "Certification Type=CertificationType,Capability=Capability,Commodity Codes=NAICS,County=County",
+    "Certification Type=CertificationType,Capability=Capability,"
+    "Commodity Codes=NAICS,County=County",
     _b2gnow,
     "cp1252",
     banner_lines=4,
@@ -112,7 +114,8 @@ OPEN_DATA = _layout(
     "utf-8-sig",
 )
 VENDOR_REPORT = _layout(
-    "Firm Name=CompanyName,Mailing Address=Address,Mailing City=City,Mailing State=State,Mailing Zip=Zip,Phone=Phone,"
+    "Firm Name=CompanyName,Mailing Address=Address,Mailing City=City,"
+    "Mailing State=State,Mailing Zip=Zip,Phone=Phone,"
     "Email=Email,Certifications=CertificationType,NAICS=NAICS,Work Description=Capability",
     _vendor_report,
     banner_lines=4,
@@ -195,10 +198,19 @@ def write_states(folder: Path, total: int, seed: int = 1, changed: float = 0) ->
 
 def write_samples() -> None:
     samples = {
-        "ca.csv": (330, B2GNOW), "tx.csv": (290, OPEN_DATA), "ny.xlsx": (240, VENDOR_REPORT), "fl.csv": (210, VENDOR_REPORT),
-        "ga.xls": (170, B2GNOW), "il.csv": (150, B2GNOW), "nc.csv": (130, VENDOR_REPORT), "ma.csv": (100, OPEN_DATA),
-        "wa.xlsx": (90, B2GNOW), "co.csv": (70, B2GNOW), "ak.csv": (30, B2GNOW), "hi.csv": (40, OPEN_DATA),
-    }  # fmt: skip
+        "ca.csv": (330, B2GNOW),
+        "tx.csv": (290, OPEN_DATA),
+        "ny.xlsx": (240, VENDOR_REPORT),
+        "fl.csv": (210, VENDOR_REPORT),
+        "ga.xls": (170, B2GNOW),
+        "il.csv": (150, B2GNOW),
+        "nc.csv": (130, VENDOR_REPORT),
+        "ma.csv": (100, OPEN_DATA),
+        "wa.xlsx": (90, B2GNOW),
+        "co.csv": (70, B2GNOW),
+        "ak.csv": (30, B2GNOW),
+        "hi.csv": (40, OPEN_DATA),
+    }
     (DATA / "samples").mkdir(exist_ok=True)
     for name, (count, layout) in samples.items():
         state, suffix = name.split(".")

@@ -18,12 +18,20 @@ from core.storage.file import File
 from core.workbench import Workbench
 from core.workspace import Workspace
 
+# Timed from inside, because the test harness has a start-up cost that a server does not.
+_TIMED_PAGE = """
+import runpy, time, streamlit as st
+began = time.perf_counter()
+runpy.run_path({path!r})
+st.session_state["seconds"] = time.perf_counter() - began
+"""
 
-def _page(name: str, **parameters: str) -> None:
-    page = AppTest.from_file(str(APP_FOLDER / "pages" / f"{name}.py"), default_timeout=600)
+
+def _page(name: str, **parameters: str) -> float:
+    script = _TIMED_PAGE.format(path=str(APP_FOLDER / "pages" / f"{name}.py"))
+    page = AppTest.from_string(script, default_timeout=600)
     page.query_params.update(parameters)
-    if page.run().exception:
-        raise RuntimeError(page.exception[0].message)
+    return float(page.run().session_state["seconds"])
 
 
 def _seconds(work: Callable[[], None]) -> float:
@@ -40,17 +48,15 @@ def time_exploring(workspace: Path, size: str) -> None:
     _page("dashboard", program="WBE")
     _page("companies", program="WBE", near="10001")
     interactions = {
-        "Dashboard, no filter": lambda: _page("dashboard"),
-        "Dashboard, NAICS filter": lambda: _page("dashboard", naics="237"),
-        "Dashboard, keyword filter": lambda: _page("dashboard", keyword="highway"),
-        "Drill down to a state": lambda: _page("dashboard", state="Texas"),
-        "Search by keyword": lambda: _page("companies", keyword="bridge"),
-        "Search by keyword and distance": lambda: _page(
-            "companies", keyword="bridge", near="Raleigh"
-        ),
+        "Dashboard, no filter": ("dashboard", {}),
+        "Dashboard, NAICS filter": ("dashboard", {"naics": "237"}),
+        "Dashboard, keyword filter": ("dashboard", {"keyword": "highway"}),
+        "Drill down to a state": ("dashboard", {"state": "Texas"}),
+        "Search by keyword": ("companies", {"keyword": "bridge"}),
+        "Search by keyword and distance": ("companies", {"keyword": "bridge", "near": "Raleigh"}),
     }
-    for name, interaction in interactions.items():
-        report(f"{name}, {size}", _seconds(interaction))
+    for name, (page, parameters) in interactions.items():
+        report(f"{name}, {size}", _page(page, **parameters))
 
 
 def time_previewing(folder: Path) -> None:
@@ -58,24 +64,16 @@ def time_previewing(folder: Path) -> None:
     workspace = Workspace.default()
     workbench = Workbench(Drafts(workspace, local_person().id), Warehouse.of(workspace))
 
-    def upload_and_preview(path: Path) -> None:
-        workbench.add([File.at(path)])
-        _page("preview", file=path.name)
-
-    def change_mapping() -> None:
-        workbench.edit_recipe(
-            workbench.drafts.current().files[-1].id, constants={"Status": "Active"}
+    def upload_and_preview(name: str, count: int) -> float:
+        rows = exports.records(name[:2].upper(), count, exports.B2GNOW)
+        exports.write(folder / name, rows, exports.B2GNOW)
+        return _seconds(lambda: workbench.add([File.at(folder / name)])) + _page(
+            "preview", file=name
         )
-        _page("map_columns", file="tx_timed.csv")
 
-    for name, count in (("oh_warm_up.csv", 50), ("tx_timed.csv", 10_000)):
-        exports.write(
-            folder / name, exports.records(name[:2].upper(), count, exports.B2GNOW), exports.B2GNOW
-        )
-    upload_and_preview(folder / "oh_warm_up.csv")
+    upload_and_preview("oh_warm_up.csv", 50)
     _page("map_columns")
-    report(
-        "A 10,000-record file to its preview",
-        _seconds(lambda: upload_and_preview(folder / "tx_timed.csv")),
-    )
-    report("A mapping change", _seconds(change_mapping))
+    report("A 10,000-record file to its preview", upload_and_preview("tx_timed.csv", 10_000))
+    file = workbench.drafts.current().files[-1]
+    editing = _seconds(lambda: workbench.edit_recipe(file.id, constants={"Status": "Active"}))
+    report("A mapping change", editing + _page("map_columns", file=file.name))

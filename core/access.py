@@ -72,5 +72,6 @@ def configured_locations() -> dict[str, Location]:
         }
     except (ValidationError, TypeError):
         raise Refusal(
-            "A [storage.NAME] section of the secrets file needs a url, and may have secret, entra, anonymous and endpoint."
+            "A [storage.NAME] section of the secrets file needs a url, and may have secret,"
+            " entra, anonymous and endpoint."
         ) from None

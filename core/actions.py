@@ -1,4 +1,4 @@
-"""Everything that changes a database, as recorded runs. Pages, commands and schedules call these."""
+"""Everything that changes a database, as a recorded run, for pages, commands and schedules."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -133,7 +133,8 @@ class Actions:
         loaded = self.warehouse.read(latest_loads()).filter(pl.col("IsRemoval") == 0)["Source"]
         if source not in loaded:
             raise Refusal(
-                f"No source called {source!r} is loaded. The sources are: {', '.join(sorted(loaded)) or 'none'}."
+                f"No source called {source!r} is loaded. The sources are:"
+                f" {', '.join(sorted(loaded)) or 'none'}."
             )
         with self.logged():
             removal = loading.Prepared([Edition(source, [])])
@@ -198,7 +199,7 @@ class Actions:
 
 
 def all_runs(workspace: Workspace, warehouse: Warehouse) -> tuple[list[Run], str | None]:
-    """This workspace's runs and its colleagues', newest first, and why the latter may be missing."""
+    """Our runs and our colleagues', newest first, and why the latter may be missing."""
     runs = {run.id: run for run in recorded_runs(workspace)}
     trouble = None
     try:

@@ -1,4 +1,4 @@
-"""One person's work in progress. It lives in the workspace, so a refresh or restart loses nothing."""
+"""One person's work in progress, kept in the workspace so that a refresh loses nothing."""
 
 import hashlib
 import threading
@@ -104,7 +104,8 @@ class Drafts:
             with self.workspace.writing():
                 self._path.replace(self._path.with_suffix(".damaged"))
             raise Refusal(
-                "Your list of unfinished files was damaged, and has been set aside. Recipes and loaded data are unharmed. Refresh to start again."
+                "Your list of unfinished files was damaged, and has been set aside. Recipes and"
+                " loaded data are unharmed. Refresh to start again."
             ) from None
 
     @contextmanager

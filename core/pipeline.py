@@ -91,7 +91,8 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
     notices = []
     if layout.other_sheets and not recipe.sheet:
         notices.append(
-            f"Read {layout.sheet!r}. These also hold data, and were not read: {', '.join(layout.other_sheets)}."
+            f"Read {layout.sheet!r}. These also hold data, and were not read:"
+            f" {', '.join(layout.other_sheets)}."
         )
     for field in dataset.fields:
         if field.when_absent and field.name not in {
@@ -121,7 +122,8 @@ def map_fields(dataset: Dataset, examined: Examined, table: Table) -> Mapped:
         if unfed := unfed_required_fields(dataset, examined.recipe):
             headers = ", ".join(table.layout.headers[:30])[:600]
             raise Refusal(
-                f"no column holds the {unfed[0]} (its columns are {headers}). Map one, as in --map {unfed[0]}=Header."
+                f"no column holds the {unfed[0]} (its columns are {headers})."
+                f" Map one, as in --map {unfed[0]}=Header."
             )
         parts = {
             dataset.field(name).name: text
@@ -206,7 +208,7 @@ def merge_parts(dataset: Dataset, parts: list[Cleaned]) -> list[Cleaned]:
 def prepare(
     dataset: Dataset, inputs: list[Input], memory: Memory, spill_to: Path | None = None
 ) -> Iterator[Cleaned]:
-    """Every stage for every file, in order. With `spill_to`, rows wait on disk and not in memory."""
+    """Every stage for every file, in order. With `spill_to`, rows wait on disk."""
 
     def ready() -> Iterator[Ready]:
         tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs)

@@ -148,7 +148,10 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError):
         return f"The system reported: {error.strerror or error}. Check free space and permissions."
     first_line = next(iter(str(error).splitlines()), "")[:200]
-    return f"DBE Atlas met a fault of its own ({type(error).__name__}: {first_line}). Please report it."
+    return (
+        f"DBE Atlas met a fault of its own ({type(error).__name__}: {first_line})."
+        " Please report it."
+    )
 
 
 def recorded_runs(workspace: Workspace, limit: int = RUNS_KEPT) -> list[Run]:

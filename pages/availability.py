@@ -22,7 +22,8 @@ from pages.widgets import filters, session, tables
 
 st.title("Availability worksheet", anchor=False)
 st.caption(
-    "The step-one base figure under 49 CFR 26.45(c)(1): DBE companies as a share of all businesses doing the same work in your market area."
+    "The step-one base figure under 49 CFR 26.45(c)(1): DBE companies as a share of all"
+    " businesses doing the same work in your market area."
 )
 filters.require_data()
 
@@ -45,7 +46,10 @@ if not codes or not (states or chosen):
 
 market = Filters(naics=codes, states=states, counties=tuple(by_label[label] for label in chosen))
 supply = session.ask(dbe_supply, market)
-uncoded = f"{counted(supply.listings_without_code, 'DBE listing')} in this area with no NAICS code, and so not counted."
+uncoded = (
+    f"{counted(supply.listings_without_code, 'DBE listing')} in this area with no NAICS code, and"
+    " so not counted."
+)
 st.caption(uncoded)
 if missing := session.ask(states_without_a_list, market):
     st.warning(f"No DBE list is loaded for {', '.join(missing)}, so these counts are partial.")

@@ -12,6 +12,7 @@ from pages.widgets import filters, session, tables
 from pages.widgets.company_view import company_view
 
 COMPANIES_SHOWN = 200
+ABOUT_DISTANCES = "Distances are between ZIP centres, so listings without a ZIP are left out."
 
 st.title("Companies", anchor=False)
 filters.require_data()
@@ -40,9 +41,17 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
 
 chosen = Filters(
-    program=program, naics=codes, keyword=keyword, states=states, city=city, work_area=work_area,
-    near_zip=zip_for_place(near) if near.strip() else None, miles=miles, include_inactive=include_inactive,
-)  # fmt: skip
+    program=program,
+    naics=codes,
+    keyword=keyword,
+    states=states,
+    city=city,
+    work_area=work_area,
+    near_zip=zip_for_place(near) if near.strip() else None,
+    miles=miles,
+    include_inactive=include_inactive,
+)
+first_companies = session.ask_soon(search.find_companies, chosen, COMPANIES_SHOWN)
 total, _ = session.ask(counts.totals, chosen)
 everything = partial(search.find_companies, session.warehouse(), chosen)
 about = session.ask(search.about, chosen)
@@ -56,7 +65,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 st.text(chosen.describe())
 
 if total:
-    found = session.ask(search.find_companies, chosen, COMPANIES_SHOWN)
+    found = first_companies.result()
     results = f"results-{hash(chosen)}"
 
     def open_selected() -> None:
@@ -75,9 +84,7 @@ if total:
         if total > found.height
         else ""
     )
-    st.caption(
-        f"{more}Tick a row to open the company.{' Distances are between ZIP centres, so listings without a ZIP are left out.' * bool(near)}"
-    )
+    st.caption(f"{more}Tick a row to open the company. {ABOUT_DISTANCES if near else ''}")
 else:
     st.info("No company matches. Try fewer words, a wider area, or all programs.")
 

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from datetime import date
 
-import polars as pl
 import streamlit as st
 
 from core.directory.questions import changes, counts
 from core.directory.questions.filters import Filters
-from core.directory.questions.state_map import state_figures
 from core.geography.states import STATES, state_name
 from pages.widgets import charts, filters
 from pages.widgets.national_view import national_view
@@ -21,9 +19,14 @@ filters.require_data()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     program = filters.program()
     counted_by = st.segmented_control(
-        "Count by", ["Home state", "Directory state"], default="Home state", required=True, key="by", bind="query-params",
+        "Count by",
+        ["Home state", "Directory state"],
+        default="Home state",
+        required=True,
+        key="by",
+        bind="query-params",
         help="Home state is where a company is. Directory state is whose list it is on.",
-    )  # fmt: skip
+    )
     state = st.selectbox(
         "State",
         sorted(STATES, key=state_name),
@@ -63,12 +66,10 @@ if chosen != Filters(program=program):
     st.text(chosen.describe())
 
 by: counts.By = "home" if counted_by == "Home state" else "directory"
-figures = ask(state_figures, chosen, by)
 if state:
-    coverage, lists = figures.filter(pl.col("State") == state).select("Coverage", "Lists").row(0)
-    state_view(state, chosen, by, coverage, lists)
+    state_view(state, chosen, by)
 else:
-    national_view(figures, chosen, by, per_residents=per_residents)
+    national_view(chosen, by, per_residents=per_residents)
 
 over_time = st.expander("Over time", icon=":material/timeline:", key="time", on_change="rerun")
 if over_time.open:

@@ -33,7 +33,8 @@ if not job and any(
     for run in recorded_runs(Workspace.default(), 20)
 ):
     st.warning(
-        "The last load was interrupted by a restart. The database is whole, and your files are still here. Load again."
+        "The last load was interrupted by a restart."
+        " The database is whole, and your files are still here. Load again."
     )
 
 st.markdown(f"Loading into the **{plain(warehouse.label)}**.")

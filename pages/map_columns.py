@@ -44,9 +44,10 @@ def save(part: str, field: str, key: str) -> None:
 def field_row(field: Field) -> None:
     chosen = [header for header in recipe.columns.get(field.name, []) if header in headers]
     constant = recipe.constants.get(field.name, "")
+    is_wanting = field.required and not chosen and not constant
     name, columns, fixed, evidence = st.columns(WIDTHS, vertical_alignment="center")
     name.markdown(
-        f"**{plain(field.name)}**{' :red[required]' * (field.required and not chosen and not constant)}",
+        f"**{plain(field.name)}**{' :red[required]' if is_wanting else ''}",
         help=field.description or None,
     )
     for part, place, current in (("columns", columns, chosen), ("constants", fixed, constant)):

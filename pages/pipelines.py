@@ -16,7 +16,8 @@ from pages.widgets.messages import explaining_refusals, on_change, plain
 
 st.title("Pipelines", anchor=False)
 st.caption(
-    "A pipeline is a load written down in one TOML file. `dbe schedule` runs them on their schedules."
+    "A pipeline is a load written down in one TOML file."
+    " `dbe schedule` runs them on their schedules."
 )
 jobs.show_outcome(jobs.latest("pipelines"))
 workspace, draft = Workspace.default(), session.drafts().current()
@@ -53,7 +54,8 @@ paths = saved_pipelines(workspace)
 if not paths:
     st.info(
         plain(
-            f"No pipeline yet. Load some files and save that here, or put a TOML file in {workspace.root / 'pipelines'}."
+            "No pipeline yet. Load some files and save that here, or put a TOML file in"
+            f" {workspace.root / 'pipelines'}."
         ),
         icon=":material/info:",
     )
@@ -63,7 +65,8 @@ for path in paths:
         due = next_run(pipeline)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"**{plain(path.stem)}** · {f'due {due:%Y-%m-%d %H:%M %Z}' if due else 'no schedule'}",
+                f"**{plain(path.stem)}** ·"
+                f" {f'due {due:%Y-%m-%d %H:%M %Z}' if due else 'no schedule'}",
                 width="stretch",
             )
             st.button(

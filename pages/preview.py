@@ -111,7 +111,10 @@ with changes:
 with rules:
     for rule in draft.dataset.rules:
         is_on = rule.name not in file.recipe.rules_off
-        label = f"**{rule.name}** :gray-badge[{cleaned.changes[rule.name]:,} cells] {plain(rule.description)}"
+        label = (
+            f"**{rule.name}** :gray-badge[{cleaned.changes[rule.name]:,} cells]"
+            f" {plain(rule.description)}"
+        )
         st.toggle(
             label,
             is_on,

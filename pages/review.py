@@ -13,7 +13,8 @@ DECISIONS_SHOWN = 50
 
 st.title("Review matches", anchor=False)
 st.caption(
-    "These stay apart until someone says that they are the same. Decisions are kept in the warehouse, and outlast reloads."
+    "These stay apart until someone says that they are the same. Decisions are kept in the"
+    " warehouse, and outlast reloads."
 )
 jobs.show_outcome(jobs.latest("review"))
 filters.require_data()
@@ -52,7 +53,8 @@ with settled:
         ]
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(
-                f"{names[0]} and {names[1]}: {'the same' if is_same else 'different'} ({who}, {when:%Y-%m-%d})",
+                f"{names[0]} and {names[1]}: {'the same' if is_same else 'different'} ({who},"
+                f" {when:%Y-%m-%d})",
                 width="stretch",
             )
             st.button(

@@ -72,5 +72,6 @@ else:
 with summary:
     warehouse = session.warehouse()
     st.text(
-        f"Warehouse: {warehouse.label} (from {warehouse.database.address.origin})\nWorkspace: {workspace.root}"
+        f"Warehouse: {warehouse.label} (from {warehouse.database.address.origin})\nWorkspace:"
+        f" {workspace.root}"
     )

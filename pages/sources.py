@@ -48,7 +48,8 @@ tables.figures(
 if load["MissingFields"]:
     st.info(
         plain(
-            f"This file had no column for {load['MissingFields']}, so the last known values were carried forward."
+            f"This file had no column for {load['MissingFields']}, so the last known values were"
+            " carried forward."
         )
     )
 differences = session.ask(changes.changes, source, number)
@@ -60,7 +61,8 @@ with st.container(horizontal=True):
         run = load["RunID"]
         with st.popover("Undo this load", icon=":material/undo:", key=f"undo-{run}"):
             st.text(
-                f"This takes back all of run {run}: {', '.join(loads.filter(pl.col('RunID') == run)['Source'].unique().sort())}."
+                f"This takes back all of run {run}:"
+                f" {', '.join(loads.filter(pl.col('RunID') == run)['Source'].unique().sort())}."
             )
             st.button(
                 "Undo it",

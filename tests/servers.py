@@ -91,7 +91,10 @@ def azurite(tmp_path_factory):
     """A connection string."""
     program = shutil.which("azurite-blob") or absent("Azurite is not on the PATH")
     port = free_port()
-    options = f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence --skipApiVersionCheck --disableTelemetry --silent"
+    options = (
+        f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence --skipApiVersionCheck"
+        " --disableTelemetry --silent"
+    )
     environment = os.environ | {"AZURITE_ACCOUNTS": f"atlas:{AZURITE_KEY}"}
     with serving(
         [program, *options.split()], port, env=environment, cwd=tmp_path_factory.mktemp("azurite")

@@ -173,7 +173,10 @@ def test_the_wheel_works_away_from_the_checkout(texas, tmp_path):
     assert [path.name for path in (tmp_path / "site/dbe_atlas/.streamlit").iterdir()] == [
         "config.toml"
     ]
-    check = "import atexit, sys, dbe_atlas; atexit.register(lambda: print(sys.modules['core'].__file__)); dbe_atlas.main()"
+    check = (
+        "import atexit, sys, dbe_atlas; atexit.register(lambda:"
+        " print(sys.modules['core'].__file__)); dbe_atlas.main()"
+    )
     loaded = subprocess.run(
         [sys.executable, "-c", check, "load", texas],
         cwd=tmp_path / "site",

@@ -38,7 +38,8 @@ def save_pipeline(
     places = [given["url"] for given in inputs]
     if len(set(places)) < len(places):
         raise Refusal(
-            "Files from one folder were read in different ways, which one pipeline input cannot do. Load them apart."
+            "Files from one folder were read in different ways, which one pipeline input cannot"
+            " do. Load them apart."
         )
 
     target = draft.directory_target if draft.is_directory else draft.target

@@ -25,7 +25,8 @@ def lookup_table(lookup: Lookup, files: list[File]) -> pl.DataFrame:
         keys = rows.unique().select(map(_comparable, lookup.on)).drop_nulls()
         if keys.is_duplicated().any():
             raise Refusal(
-                f"it gives more than one answer for {', '.join(keys.filter(keys.is_duplicated()).row(0))}."
+                "it gives more than one answer for"
+                f" {', '.join(keys.filter(keys.is_duplicated()).row(0))}."
             )
     return rows.unique()
 
@@ -61,5 +62,6 @@ def _comparable(name: str) -> pl.Expr:
 def _require_columns(rows: pl.DataFrame, names: list[str], purpose: str) -> None:
     if unknown := [name for name in names if name not in rows]:
         raise Refusal(
-            f"There is no column {unknown[0]!r} to {purpose}. The columns are {', '.join(rows.columns)}."
+            f"There is no column {unknown[0]!r} to {purpose}. The columns are"
+            f" {', '.join(rows.columns)}."
         )

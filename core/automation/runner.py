@@ -57,7 +57,8 @@ class PipelineRun:
                     lock.acquire(blocking=False)
                 except Timeout:
                     raise Refusal(
-                        f"The pipeline {self.path.stem} is still running, so it was not started again."
+                        f"The pipeline {self.path.stem} is still running, so it was not started"
+                        " again."
                     ) from None
         except Refusal:
             with self._journal().recording():
@@ -102,7 +103,8 @@ class PipelineRun:
             files = [given.file for given in inputs]
             if self.source_folder and len(pipeline.inputs) > 1 and len(set(files)) < len(files):
                 raise Refusal(
-                    "With --from, several inputs match the same file. Give each input a file pattern of its own."
+                    "With --from, several inputs match the same file."
+                    " Give each input a file pattern of its own."
                 )
             signature = self._signature([*files, *lookup_files])
             last = self.workspace.root / f"{self._state}.last"
@@ -144,7 +146,10 @@ class PipelineRun:
             bad = file.problems.filter(pl.col("severity") != Severity.NOTE.value)
             if bad.height:
                 first = bad.row(0, named=True)
-                reason = f"{file.examined.file.name} has {bad['line'].n_unique():,} bad records, the first on line {first['line']} ({first['code']})."
+                reason = (
+                    f"{file.examined.file.name} has {bad['line'].n_unique():,} bad records, the"
+                    f" first on line {first['line']} ({first['code']})."
+                )
                 NeedsConfirmation.unless(self.confirmed, [reason])
 
     def _signature(self, files: list[File]) -> bytes:

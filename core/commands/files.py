@@ -206,7 +206,9 @@ def _describe(examined: Examined) -> None:
         "Header line": layout.header_line,
         "Records": f"{examined.record_count:,}",
         "As of": examined.as_of or "not stated",
-        "Source": f"{examined.source} ({recognition.doubt or ('known' if recognition.recipe else 'new')})",
+        "Source": (
+            f"{examined.source} ({recognition.doubt or ('known' if recognition.recipe else 'new')})"
+        ),
         "Directory state": examined.recipe.state or "unknown",
     }
     say(examined.file.name, *(f"  {name}: {value}" for name, value in facts.items()))

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 
 from core.automation.runner import PipelineRun
@@ -34,9 +35,7 @@ def run(path: Path, source_folder: str | None, to: str | None, yes: bool) -> Non
             say(landed)
         raise
     for entry in finished.ledgers:
-        say(
-            f"{entry['file']}: {Ledger(*(int(entry[name]) for name in Ledger.__dataclass_fields__))}."
-        )
+        say(f"{entry['file']}: {Ledger(*(int(entry[part.name]) for part in fields(Ledger)))}.")
     say(finished.message, f"Run {finished.id} took {finished.seconds:.1f} s.")
 
 

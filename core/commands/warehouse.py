@@ -25,7 +25,8 @@ def print_counts(by: counts.By, program: str, to: str | None) -> None:
     table = counts.with_certifications(warehouse, Filters(program=wanted), by)
     if table.is_empty():
         say(
-            f"No listing is in that program. Loaded programs: {', '.join(counts.programs(warehouse)) or 'none'}."
+            "No listing is in that program. Loaded programs:"
+            f" {', '.join(counts.programs(warehouse)) or 'none'}."
         )
     print_csv(table)
 

@@ -13,7 +13,7 @@ from core.text import spelling_key
 
 
 def propose(name: str, table: Table) -> Declaration:
-    """A date field that could be read either way round is left without an order, to be asked about."""
+    """Dates that could be read either way round get no order, so that they are asked about."""
     fields: list[FieldDeclaration] = []
     for column in table.records:
         values = column.drop_nulls().str.strip_chars().unique()

@@ -27,7 +27,8 @@ def prepare(declared: Declaration, inputs: list[Input]) -> list[Cleaned]:
         is_chosen = any(one.choices.recipe for one in inputs if one.file == examined.file)
         if absent and not is_chosen:
             raise Refusal(
-                f"{examined.file.name}: its layout is not the dataset's, as it has no column for {', '.join(absent)}."
+                f"{examined.file.name}: its layout is not the dataset's, as it has no column for"
+                f" {', '.join(absent)}."
             )
     return pipeline.merge_parts(dataset, files)
 

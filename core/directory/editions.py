@@ -79,7 +79,8 @@ def _refuse_unlike_parts(source: str, parts: list[Cleaned]) -> None:
     ):
         names = ", ".join(part.examined.file.name for part in parts)
         raise Refusal(
-            f"{names} would be parts of the source {source}, but differ in state, constants or filter. Give them different source names."
+            f"{names} would be parts of the source {source}, but differ in state, constants or"
+            " filter. Give them different source names."
         )
 
 

@@ -8,24 +8,9 @@ import polars as pl
 from core.columns import blank_to_null, rewrite_where
 
 _LEGAL_FORMS = (
-    "inc",
-    "incorporated",
-    "llc",
-    "corp",
-    "corporation",
-    "co",
-    "company",
-    "ltd",
-    "limited",
-    "llp",
-    "lp",
-    "pllc",
-    "plc",
-    "pc",
-    "pa",
-    "psc",
-    "lc",
-)
+    "inc", "incorporated", "llc", "corp", "corporation", "co", "company", "ltd", "limited", "llp",
+    "lp", "pllc", "plc", "pc", "pa", "psc", "lc",
+)  # fmt: skip
 # Longer spellings come first, because the first that matches is taken.
 _STREET_WORDS = {
     "northeast": "ne", "northwest": "nw", "southeast": "se", "southwest": "sw",
@@ -36,9 +21,10 @@ _STREET_WORDS = {
     "floor": "fl", "building": "bldg", "postoffice": "po",
 }  # fmt: skip
 _SHARED_DOMAINS = (
-    "gmail", "yahoo", "hotmail", "outlook", "aol", "icloud", "msn", "live", "me", "mac", "comcast", "att",
-    "bellsouth", "verizon", "sbcglobal", "facebook", "linkedin", "instagram", "twitter", "google", "sites.google",
-    "yelp", "etsy", "amazon", "youtube", "linktr", "none", "na", "website",
+    "gmail", "yahoo", "hotmail", "outlook", "aol", "icloud", "msn", "live", "me", "mac",
+    "comcast", "att", "bellsouth", "verizon", "sbcglobal", "facebook", "linkedin", "instagram",
+    "twitter", "google", "sites.google", "yelp", "etsy", "amazon", "youtube", "linktr", "none",
+    "na", "website",
 )  # fmt: skip
 _WITH_OR_WITHOUT_DOTS = "|".join(r"\.?".join(form) for form in _LEGAL_FORMS)
 

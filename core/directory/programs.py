@@ -67,7 +67,7 @@ def describes_work(text: str) -> bool:
     """Whether a cell under a vague header, such as `Category`, is about the work, not the owner."""
     is_wordy = re.search(r"[^\W\d]{5}", text) and not re.search(r"://|@", text)
     is_about_owner = len(text) < 60 and _ABOUT_A_PERSON.search(text)
-    return bool(is_wordy) and not is_about_owner and not names_a_program(text)
+    return bool(is_wordy) and not is_about_owner and not names_a_program(text[:100])
 
 
 def names_a_program(text: str) -> bool:

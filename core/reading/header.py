@@ -11,6 +11,8 @@ from core.reading.table import Grid, Row, Vocabulary
 from core.text import spelling_key
 
 _ROWS_SEARCHED = 100
+_UNMISTAKABLE = 8
+_ROWS_PAST_A_HEADER = 10
 _VALUE = re.compile(r"^[-+$]?\d[\d.,/: -]*$|@|://")
 _REPEAT_SUFFIX = re.compile(r" \(\d+\)$")
 
@@ -75,12 +77,15 @@ def without_repeat_number(name: str) -> str:
 
 def _most_familiar(rows: list[Row], vocabulary: Vocabulary) -> int | None:
     # Labels followed by their values, as in `State:, TX, Program:, DBE`, are search criteria.
-    scores = [
-        0
-        if _has_values(row) > len(row) / 4
-        else vocabulary.known_headers([cell for cell in row if not cell.endswith(":")])
-        for row in rows
-    ]
+    scores = []
+    for row in rows:
+        labels = [cell for cell in row if not cell.endswith(":")]
+        scores.append(0 if _has_values(row) > len(row) / 4 else vocabulary.known_headers(labels))
+        if (
+            max(scores) >= _UNMISTAKABLE
+            and len(scores) > scores.index(max(scores)) + _ROWS_PAST_A_HEADER
+        ):
+            break
     return scores.index(max(scores)) if max(scores) >= 2 else None
 
 

@@ -15,7 +15,7 @@ from azure.storage.blob import BlobServiceClient, ContainerClient, LinearRetry
 
 from core.credentials import require_secret
 from core.problems import Refusal
-from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store, unreachable
 
 DEFAULT_SECRET = "AZURE_STORAGE_CONNECTION_STRING"
 
@@ -51,15 +51,15 @@ class AzureStore(Store):
         except HttpResponseError as error:
             if isinstance(error, ClientAuthenticationError) or error.status_code in (401, 403):
                 raise Refusal(
-                    f"Azure refused the sign-in for {shown}. Check the key, SAS or role, and its expiry."
+                    f"Azure refused the sign-in for {shown}."
+                    " Check the key, SAS or role, and its expiry."
                 ) from None
             raise Refusal(
-                f"Azure could not serve {shown} ({getattr(error, 'error_code', None) or 'the transfer broke'})."
+                f"Azure could not serve {shown}"
+                f" ({getattr(error, 'error_code', None) or 'the transfer broke'})."
             ) from None
         except AzureError:
-            raise Refusal(
-                f"The storage account for {shown} cannot be reached, or the transfer broke. Check its address and the network."
-            ) from None
+            raise unreachable(shown) from None
 
     def list(self, folder: str, *, deep: bool) -> Iterator[str]:
         for blob in self._client.list_blobs(name_starts_with=folder or None, include=["metadata"]):

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
 from core.problems import Refusal
-from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store, unreachable, untrusted
 
 
 class FtpStore(Store):
@@ -34,17 +34,13 @@ class FtpStore(Store):
                     self._ftp.prot_p()
                 yield
         except ssl.SSLCertVerificationError:
-            raise Refusal(
-                f"The certificate of {self._shown} is not trusted. Install its issuer's certificate."
-            ) from None
+            raise untrusted(self._shown) from None
         except ftplib.error_perm as error:
             raise Refusal(
                 f"The server refused {self._shown} ({error}). Check the path, user and password."
             ) from None
         except ftplib.all_errors:
-            raise Refusal(
-                f"{self._shown} cannot be reached, or the transfer broke. Check its address and the network."
-            ) from None
+            raise unreachable(self._shown) from None
 
     def list(self, folder: str, *, deep: bool) -> Iterator[str]:
         try:

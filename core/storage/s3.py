@@ -10,7 +10,7 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from core.limits import MEGABYTE
 from core.problems import Refusal
-from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store, unreachable
 
 
 class S3Store(Store):
@@ -49,12 +49,11 @@ class S3Store(Store):
             ) from None
         except NoCredentialsError:
             raise Refusal(
-                f"No AWS credentials were found for {shown}. Name a secret, or say anonymous = true."
+                f"No AWS credentials were found for {shown}."
+                " Name a secret, or say anonymous = true."
             ) from None
         except BotoCoreError:
-            raise Refusal(
-                f"{shown} cannot be reached, or the transfer broke. Check its address and the network."
-            ) from None
+            raise unreachable(shown) from None
 
     def list(self, folder: str, *, deep: bool) -> Iterator[str]:
         pages = self._client.get_paginator("list_objects_v2").paginate(

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from urllib.parse import quote, urlsplit
 
 from core.document import Document
+from core.problems import Refusal
 
 TIMEOUT_SECONDS = 8
 Sink = Callable[[bytes], None]
@@ -40,6 +41,16 @@ class Location(Document):
         if not self.is_local and not self.url.startswith("s3://"):
             relative = quote(relative, safe="/*{} ")
         return self.changed(url=f"{folder.rstrip('/')}/{relative}{mark}{query}")
+
+
+def unreachable(shown: str) -> Refusal:
+    return Refusal(
+        f"{shown} cannot be reached, or the transfer broke. Check its address and the network."
+    )
+
+
+def untrusted(shown: str) -> Refusal:
+    return Refusal(f"The certificate of {shown} is not trusted. Install its issuer's certificate.")
 
 
 class Store(ABC):

@@ -8,7 +8,7 @@ import requests
 
 from core.limits import MEGABYTE
 from core.problems import Refusal
-from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store
+from core.storage.store import TIMEOUT_SECONDS, Location, Sink, Store, unreachable, untrusted
 
 
 class WebStore(Store):
@@ -26,13 +26,9 @@ class WebStore(Store):
             status = error.response.status_code if error.response is not None else "an error"
             raise Refusal(f"{self._shown} answered {status}. Check the address.") from None
         except requests.exceptions.SSLError:
-            raise Refusal(
-                f"The certificate of {self._shown} is not trusted. Install its issuer's certificate."
-            ) from None
+            raise untrusted(self._shown) from None
         except requests.RequestException:
-            raise Refusal(
-                f"{self._shown} cannot be reached, or the transfer broke. Check its address and the network."
-            ) from None
+            raise unreachable(self._shown) from None
 
     def list(self, folder: str, *, deep: bool) -> Iterator[str]:
         raise Refusal(f"A web server cannot list its files, so {self._shown} must name one file.")
@@ -54,5 +50,6 @@ def _require_https(url: str) -> None:
     parts = urlsplit(url)
     if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
         raise Refusal(
-            f"{parts.hostname} is not reached over https, so its file could be altered on the way. Download it yourself."
+            f"{parts.hostname} is not reached over https, so its file could be altered on the way."
+            " Download it yourself."
         )

@@ -41,7 +41,8 @@ _REMEDIES = (
     (r"Can't open lib|IM002", MISSING_DRIVER),
     (
         r"\(40615\)|not allowed to access the server|no pg_hba",
-        "The firewall of {label} does not let this computer in. Add its IP address to the server's firewall rules.",
+        "The firewall of {label} does not let this computer in. Add its IP address to the"
+        " server's firewall rules.",
     ),
     (r"\(40613\)", "{label} is paused or starting up. Wait a minute and try again."),
     (
@@ -54,23 +55,28 @@ _REMEDIES = (
     ),
     (
         r"SSPI (context|Provider)",
-        "Windows sign-in to {label} failed. Use a computer on the server's domain, or another kind of sign-in.",
+        "Windows sign-in to {label} failed."
+        " Use a computer on the server's domain, or another kind of sign-in.",
     ),
     (
         r"certificate (verify|chain)|target principal name|does not match host name",
-        "The certificate of {label} is not trusted. Install its issuer's certificate or, for a server that you know, choose to trust it (TrustServerCertificate=yes).",
+        "The certificate of {label} is not trusted. Install its issuer's certificate or, for a"
+        " server that you know, choose to trust it (TrustServerCertificate=yes).",
     ),
     (
         r"Encryption not supported|does not support SSL",
-        "{label} does not offer encryption. Turn on TLS there or, on a private network, say Encrypt=no (sslmode=disable) in the URL.",
+        "{label} does not offer encryption. Turn on TLS there or, on a private network, say"
+        " Encrypt=no (sslmode=disable) in the URL.",
     ),
     (
         r"\((229|230|262|297|2760|15247)\)|permission denied|permission was denied|must be owner",
-        "This login lacks a permission on {label} ({detail}). Ask for the grants in the manual's SQL Server page.",
+        "This login lacks a permission on {label} ({detail})."
+        " Ask for the grants in the manual's SQL Server page.",
     ),
     (
         r"\((1105|9002|40544)\)|disk is full|No space left|disk I/O error",
-        "{label} is out of space, or its disk failed. Free some space and try again; the loaded data is whole.",
+        "{label} is out of space, or its disk failed."
+        " Free some space and try again; the loaded data is whole.",
     ),
     (r"due to lock timeout", LOCK_IS_BUSY),
     (
@@ -79,7 +85,8 @@ _REMEDIES = (
     ),
     (
         r"Invalid object name 'STRING_SPLIT'",
-        "{label} needs compatibility level 130 or more: ALTER DATABASE CURRENT SET COMPATIBILITY_LEVEL = 130.",
+        "{label} needs compatibility level 130 or more: ALTER DATABASE CURRENT SET"
+        " COMPATIBILITY_LEVEL = 130.",
     ),
     (
         r"readonly database|unable to open database file",
@@ -91,12 +98,14 @@ _REMEDIES = (
     ),
     (
         r"HYT00|08001|connection (failed|timeout)|resolve host",
-        "{label} cannot be reached. Check the server's name and port, that it is running, and any firewall between.",
+        "{label} cannot be reached. Check the server's name and port, that it is running, and any"
+        " firewall between.",
     ),
 )
 _ERROR_NUMBER = re.compile(r"\((\d+)\)(?= \(SQL|; \[|['\"]\)$)")
 _DROPPED = re.compile(
-    r"08S01|closed the connection|terminating connection|connection (is|has been) (closed|lost)|Connection reset",
+    r"08S01|closed the connection|terminating connection"
+    r"|connection (is|has been) (closed|lost)|Connection reset",
     re.IGNORECASE,
 )
 

@@ -47,7 +47,10 @@ class Misfit:
 
     def __str__(self) -> str:
         rows = counted(int(self.rows.sum()), "row")
-        return f"{self.column.name} does not fit in {rows}: {self.cause} (such as {'; '.join(self.examples)})."
+        return (
+            f"{self.column.name} does not fit in {rows}: {self.cause} (such as"
+            f" {'; '.join(self.examples)})."
+        )
 
 
 def frame_type_for(column: ColumnInfo) -> pl.DataType:

@@ -29,4 +29,4 @@ def _compile(join: EachItem, compiler: SQLCompiler, **options: Any) -> str:
     assert join.onclause is not None
     tables = compiler.process(join.left, **options)
     lists = compiler.process(join.onclause, **(options | {"asfrom": False}))
-    return f"{tables} {_JOINS[compiler.dialect.name].format(lists)}"
+    return f"{tables} {_JOINS.get(compiler.dialect.name, _JOINS['postgresql']).format(lists)}"

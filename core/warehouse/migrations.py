@@ -32,7 +32,8 @@ class Schema:
         )
         if version > len(self.steps):
             raise Refusal(
-                f"{session.database.label} was set up by a newer DBE Atlas (schema {version}; this release"
+                f"{session.database.label} was set up by a newer DBE Atlas (schema {version}; this"
+                " release"
                 f" knows up to {len(self.steps)}). Upgrade DBE Atlas to use it."
             )
         return version

@@ -12,7 +12,8 @@ from core.warehouse.dialect import CONNECT_SECONDS, ColumnInfo, Dialect
 from core.warehouse.information_schema import describe
 
 _GENERATED = text(
-    "SELECT column_name FROM information_schema.columns WHERE table_schema = :schema AND table_name = :table"
+    "SELECT column_name FROM information_schema.columns WHERE table_schema = :schema AND"
+    " table_name = :table"
     " AND (is_identity = 'YES' OR is_generated = 'ALWAYS' OR column_default LIKE 'nextval(%')"
 )
 
@@ -49,7 +50,8 @@ class Postgres(Dialect):
 
     def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
         query = text(
-            "SELECT DISTINCT CAST(CAST(conrelid AS regclass) AS text) FROM pg_constraint WHERE confrelid = to_regclass(:table)"
+            "SELECT DISTINCT CAST(CAST(conrelid AS regclass) AS text) FROM pg_constraint WHERE"
+            " confrelid = to_regclass(:table)"
         )
         return list(connection.scalars(query, {"table": quoted}))
 
@@ -62,4 +64,7 @@ class Postgres(Dialect):
         *,
         to_unicode: bool = False,
     ) -> str:
-        return f"ALTER TABLE {table} ALTER COLUMN {quoted_column} TYPE {f'varchar({length})' if length else 'text'}"
+        return (
+            f"ALTER TABLE {table} ALTER COLUMN {quoted_column} TYPE"
+            f" {f'varchar({length})' if length else 'text'}"
+        )

@@ -51,9 +51,16 @@ def logged_runs(session: Session) -> list[Run]:
         at = began.setdefault(row["RunID"], row["LoggedAt"])
         status = "not ended" if row["Status"] == Status.RUNNING else row["Status"]
         runs[row["RunID"]] = Run(
-            row["Kind"], row["Name"], row["TriggeredBy"], row["Actor"], row["RunID"], at.isoformat(" "), status,
-            (row["LoggedAt"] - at).total_seconds(), message=row["Message"] or "",
-        )  # fmt: skip
+            row["Kind"],
+            row["Name"],
+            row["TriggeredBy"],
+            row["Actor"],
+            row["RunID"],
+            at.isoformat(" "),
+            status,
+            (row["LoggedAt"] - at).total_seconds(),
+            message=row["Message"] or "",
+        )
     return list(runs.values())
 
 

@@ -106,7 +106,8 @@ class SQLite(Dialect):
 
     def referring_tables(self, connection: Connection, quoted: str, table: str) -> list[str]:
         query = text(
-            "SELECT DISTINCT child.name FROM sqlite_master AS child, pragma_foreign_key_list(child.name) AS link"
+            "SELECT DISTINCT child.name FROM sqlite_master AS child,"
+            " pragma_foreign_key_list(child.name) AS link"
             ' WHERE lower(link."table") = lower(:table)'
         )
         return list(connection.scalars(query, {"table": table}))

@@ -26,7 +26,8 @@ _ACCESS_TOKEN_ATTRIBUTE = 1256
 _SYNAPSE_EDITION = 6
 _LOCK = text(
     "SET NOCOUNT ON; DECLARE @result int;"
-    " EXEC @result = sp_getapplock @Resource = :name, @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = :wait;"
+    " EXEC @result = sp_getapplock @Resource = :name, @LockMode = 'Exclusive', @LockOwner ="
+    " 'Session', @LockTimeout = :wait;"
     " SELECT @result AS result"
 )
 _REFERRING = text(
@@ -36,7 +37,8 @@ _REFERRING = text(
 _GENERATED = text(
     "SELECT c.name FROM sys.columns AS c INNER JOIN sys.tables AS t ON c.object_id = t.object_id"
     " INNER JOIN sys.schemas AS s ON t.schema_id = s.schema_id"
-    " WHERE s.name = :schema AND t.name = :table AND (c.is_identity = 1 OR c.is_computed = 1 OR c.system_type_id = 189)"
+    " WHERE s.name = :schema AND t.name = :table AND (c.is_identity = 1 OR c.is_computed = 1 OR"
+    " c.system_type_id = 189)"
 )
 
 
@@ -166,7 +168,8 @@ class Synapse(SqlServer):
 
     def require_warehouse_support(self) -> None:
         raise Refusal(
-            "A Synapse pool cannot hold the warehouse. Keep that elsewhere, and use dbe export --table NAME --into URL."
+            "A Synapse pool cannot hold the warehouse. Keep that elsewhere, and use dbe export"
+            " --table NAME --into URL."
         )
 
     def table_options(self) -> str:
@@ -223,7 +226,8 @@ def _sign_in_with_entra(
         )
     except AzureError:
         raise Refusal(
-            "No Microsoft Entra sign-in was found. Run az login, or give this computer a managed identity."
+            "No Microsoft Entra sign-in was found."
+            " Run az login, or give this computer a managed identity."
         ) from None
     arguments[0] = arguments[0].replace(";Trusted_Connection=Yes", "")
     options["attrs_before"] = {_ACCESS_TOKEN_ATTRIBUTE: struct.pack("<I", len(token)) + token}

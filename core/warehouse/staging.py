@@ -42,5 +42,6 @@ def fill(session: Session, table: sa.Table, rows: pl.DataFrame) -> None:
 def verify(found: int, expected: int, what: str) -> None:
     if found != expected:
         raise Refusal(
-            f"The database holds {found:,} {what} where {expected:,} were expected, so nothing was changed. Try again."
+            f"The database holds {found:,} {what} where {expected:,} were expected, so nothing was"
+            " changed. Try again."
         )

@@ -9,23 +9,15 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from core.columns import fingerprint
 from core.document import Document
 from core.problems import Confirmed, NeedsConfirmation, Refusal
 from core.text import counted, spelling_key
-from core.warehouse.database import OURS, Session
+from core.warehouse import table_ledger
+from core.warehouse.database import Session
 from core.warehouse.dialect import ColumnInfo
 from core.warehouse.fitting import Misfit, Remedy, converted, cut, find_misfits, frame_type_for
 from core.warehouse.staging import PREFIX, drop_abandoned, fill, staging_table, verify
-
-WRITTEN = sa.Table(
-    "AtlasTableWrite",
-    sa.MetaData(schema=OURS),
-    sa.Column("TableName", sa.Unicode(300), nullable=False),
-    sa.Column("Fact", sa.Unicode(10), nullable=False),
-    sa.Column("Digest", sa.Unicode(80), nullable=False),
-)
-"""For each table, a digest of the rows that we left in it, and of each file that they came from."""
+from core.warehouse.table_ledger import WRITTEN
 
 _PART = r'\[([^\]]+)\]|"([^"]+)"|([^.\[\]"]+)'
 _SQL_TYPES: dict[type, type[sa.types.TypeEngine[Any]]] = {
@@ -66,11 +58,13 @@ class Fit:
         if self.foreign_rows:
             rows = counted(self.foreign_rows, "row")
             reasons.append(
-                f"{target.table} has {rows} that DBE Atlas did not write or that changed since. They would be replaced."
+                f"{target.table} has {rows} that DBE Atlas did not write or that changed since."
+                " They would be replaced."
             )
         if others := ", ".join(self.referred_to_by):
             reasons.append(
-                f"Rows of {others} refer to {target.table}. Replacing its rows gives them new ids, and can delete or orphan those rows."
+                f"Rows of {others} refer to {target.table}. Replacing its rows gives them new ids,"
+                " and can delete or orphan those rows."
             )
         return reasons if target.mode is Mode.REPLACE else []
 
@@ -125,7 +119,8 @@ def check_fit(
             column.nullable or column.has_default or column.is_generated
         ):
             raise Refusal(
-                f"{target.table} requires {column.name}, which the data does not have. Give the column a default."
+                f"{target.table} requires {column.name}, which the data does not have."
+                " Give the column a default."
             )
 
     table = sa.Table(
@@ -152,7 +147,7 @@ def check_fit(
         if Remedy.WIDEN in misfit.remedies
     ]
     count = session.count(table)
-    is_ours = not count or _digest(session, table) in _remembered(session, table, "rows")
+    is_ours = not count or table_ledger.holds_only_our_rows(session, table)
     left_out = [name for name in rows.columns if name not in taken]
     return Fit(
         table,
@@ -206,7 +201,8 @@ def write_table(
             maintain_order="left",
         )
         notes += [
-            f"{counted(fitted.height - fresh.height, 'row')} left out because the key is already there"
+            f"{counted(fitted.height - fresh.height, 'row')} left out because the key is already"
+            " there"
         ] * (fresh.height < fitted.height)
         fitted = fresh
 
@@ -222,16 +218,7 @@ def appended_files(session: Session, target: TableTarget, reserved: Collection[s
     """The digests of the files whose rows an append would only repeat."""
     table, exists = find_table(session, target.table, reserved)
     is_adding = exists and target.mode is Mode.APPEND and session.count(table)
-    return _remembered(session, table, "file") if is_adding else set()
-
-
-def _remembered(session: Session, table: sa.Table, fact: str) -> set[str]:
-    if not session.has(WRITTEN):
-        return set()
-    query = sa.select(WRITTEN.c.Digest).where(
-        WRITTEN.c.TableName == _ledger_name(session, table), WRITTEN.c.Fact == fact
-    )
-    return set(session.read(query).to_series())
+    return table_ledger.files_in(session, table) if is_adding else set()
 
 
 def _swap(
@@ -271,16 +258,9 @@ def _swap(
             session.execute(table.insert().from_select(rows.columns, staged))
             verify(session.count(table), before + rows.height, f"rows in {target.table}")
 
-            name = _ledger_name(session, table)
-            stale = ["rows", "file"] if replacing or not before else ["rows"]
-            session.execute(
-                WRITTEN.delete().where(WRITTEN.c.TableName == name, WRITTEN.c.Fact.in_(stale))
-            )
-            all_ours = (
-                [("rows", _digest(session, table))] if replacing or not fit.foreign_rows else []
-            )
-            for fact, digest in all_ours + [("file", digest) for digest in files]:
-                session.execute(WRITTEN.insert().values(TableName=name, Fact=fact, Digest=digest))
+            is_fresh = replacing or not before
+            all_ours = is_fresh or not fit.foreign_rows
+            table_ledger.record(session, table, files, is_fresh=is_fresh, all_ours=all_ours)
     return before + rows.height
 
 
@@ -311,24 +291,6 @@ def _explain_misfits(target: TableTarget, misfits: list[Misfit], alters: list[st
     if alters and Remedy.WIDEN in possible:
         lines += ["To widen is to run:", *(f"  {alter};" for alter in alters)]
     return "\n".join(lines)
-
-
-def _digest(session: Session, table: sa.Table) -> str:
-    """Of every column, the user's own too. The same for the same rows in any order."""
-    names = [column.name for column in session.columns(table) if not column.is_generated]
-    whole = sa.Table(table.name, sa.MetaData(schema=table.schema), *map(sa.Column, names))
-    as_text = sa.select(
-        *(sa.cast(column, sa.Unicode()).label(f"c{at}") for at, column in enumerate(whole.c))
-    )
-    count = total = 0
-    for part in session.read_in_parts(as_text):
-        count += part.height
-        total += part.select(fingerprint(*part.columns).cast(pl.Int128).sum()).item()
-    return f"{count}:{total}"
-
-
-def _ledger_name(session: Session, table: sa.Table) -> str:
-    return f"{table.schema or session.connection.dialect.default_schema_name}.{table.name}".lower()
 
 
 def _sql_type(dtype: pl.DataType) -> sa.types.TypeEngine[Any]:

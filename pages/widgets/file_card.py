@@ -104,9 +104,17 @@ def _identity(draft: Draft, file: DraftFile, findings: Findings, sources: list[s
     likeliest = None if state else _commonest_home_state(draft, file)
     key = f"state-{file.id}-{state}"
     st.selectbox(
-        "Directory state", codes, codes.index(state) if state in codes else None, format_func=state_name, key=key, width=200,
-        placeholder="Whose list is this?", on_change=on_change(lambda: session.workbench().edit_recipe(file.id, state=st.session_state[key])),
-    )  # fmt: skip
+        "Directory state",
+        codes,
+        codes.index(state) if state in codes else None,
+        format_func=state_name,
+        key=key,
+        width=200,
+        placeholder="Whose list is this?",
+        on_change=on_change(
+            lambda: session.workbench().edit_recipe(file.id, state=st.session_state[key])
+        ),
+    )
     if likeliest:
         st.button(
             f"Use {state_name(likeliest)}",

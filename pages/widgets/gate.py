@@ -1,4 +1,4 @@
-"""Refuses requests that the pages' own checks never see. It holds however the server was started."""
+"""Refuses requests that the pages' own checks never see, however the server was started."""
 
 import ipaddress
 import json
@@ -46,7 +46,10 @@ class Gate:
             header in request.headers for header in _PROXY_HEADERS
         ):
             return None
-        return "DBE Atlas serves other computers only once sign-in is configured. See docs/deployment.md."
+        return (
+            "DBE Atlas serves other computers only once sign-in is configured."
+            " See docs/deployment.md."
+        )
 
 
 def _role(request: HTTPConnection) -> Role:

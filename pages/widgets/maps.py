@@ -220,9 +220,13 @@ def _legend(
         for bound, colour in zip(breaks, colours, strict=False)
     ]
     entries += [("rgba(150, 156, 165, 0.27)", no_data)] if no_data else []
-    swatch = "display:inline-block;width:1.1em;height:1.1em;margin:0 .3em 0 .9em;vertical-align:-.2em;border:1px solid #8892a0;border-radius:3px"
+    swatch = (
+        "display:inline-block;width:1.1em;height:1.1em;margin:0 .3em 0 .9em;"
+        "vertical-align:-.2em;border:1px solid #8892a0;border-radius:3px"
+    )
     items = "".join(
-        f'<span style="white-space:nowrap"><span style="{swatch};background:{colour}"></span>{label}</span> '
+        '<span style="white-space:nowrap"><span'
+        f' style="{swatch};background:{colour}"></span>{label}</span> '
         for colour, label in entries
     )
     st.html(f'<div style="font-size:.87rem"><b>{escape(title)}</b> {items}</div>')

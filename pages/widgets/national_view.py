@@ -7,21 +7,22 @@ import streamlit as st
 
 from core.directory.questions import counts, search
 from core.directory.questions.filters import Filters
+from core.directory.questions.state_map import state_figures
 from core.geography.shapes import state_shapes
 from core.geography.states import STATES, UNKNOWN
 from core.text import counted
 from pages.widgets import charts, maps, tables
 from pages.widgets.messages import plain
-from pages.widgets.session import ask
+from pages.widgets.session import ask, ask_soon
 
 _STATES_RANKED = 15
 
 
-def national_view(
-    figures: pl.DataFrame, filters: Filters, by: counts.By, *, per_residents: bool
-) -> None:
+def national_view(filters: Filters, by: counts.By, *, per_residents: bool) -> None:
     what = f"{filters.program} companies" if filters.program else "Companies"
-    companies, listings = ask(counts.totals, filters)
+    top_cities, totals = ask_soon(counts.top_cities, filters), ask_soon(counts.totals, filters)
+    figures = ask(state_figures, filters, by)
+    companies, listings = totals.result()
     known = figures.filter(pl.col("State") != UNKNOWN)
     tables.figures(
         {
@@ -74,7 +75,7 @@ def national_view(
     cities, table = st.columns([2, 3], gap="medium")
     with cities:
         st.subheader("Top cities", anchor=False)
-        top = ask(counts.top_cities, filters).with_columns(
+        top = top_cities.result().with_columns(
             City=pl.concat_str("City", "State", separator=", ", ignore_nulls=True)
         )
         charts.ranked_bars(top, "City", "Companies", "Companies")

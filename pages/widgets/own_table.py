@@ -49,7 +49,8 @@ def show_fit(draft: Draft, target: TableTarget, fit: Fit) -> None:
     elif fit.left_out:
         st.caption(
             plain(
-                f"{target.table} gets no {', '.join(fit.left_out)}: it lacks those columns, or fills them itself."
+                f"{target.table} gets no {', '.join(fit.left_out)}: it lacks those columns, or"
+                " fills them itself."
             )
         )
     if not fit.misfits:

@@ -30,7 +30,8 @@ def record_fixes(draft: Draft, file: DraftFile, cleaned: Cleaned) -> None:
     damaged = next((row for row in table.damaged if row.line == line), None)
     if damaged:
         st.text(
-            f"This record is damaged ({damaged.reason}). Type its values below.\n{damaged.text[:2000]}"
+            f"This record is damaged ({damaged.reason}). Type its values"
+            f" below.\n{damaged.text[:2000]}"
         )
     if damaged or unfixed.height:
         fixed = (

@@ -1,6 +1,7 @@
 """Who is looking, and at which workspace and warehouse."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import streamlit as st
@@ -13,6 +14,7 @@ from core.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
+_ASKING = ThreadPoolExecutor(8, thread_name_prefix="dbe-question")
 
 
 def person() -> Person:
@@ -51,21 +53,28 @@ def ask(
     **named: Arguments.kwargs,
 ) -> Answer:
     """The warehouse's answer, remembered for everyone until the warehouse changes."""
+    return ask_soon(question, *arguments, **named).result()
+
+
+def ask_soon(
+    question: Callable[Concatenate[Warehouse, Arguments], Answer],
+    *arguments: Arguments.args,
+    **named: Arguments.kwargs,
+) -> Future[Answer]:
+    """Starts on a question now, so that a page's slow ones run side by side."""
     asked = warehouse()
-    key = repr(
-        (
-            asked.database.address,
-            asked.revision(),
-            question.__module__,
-            question.__qualname__,
-            arguments,
-            named,
-        )
+    about = (asked.database.address, asked.revision(), question.__module__, question.__qualname__)
+    answer: Future[Answer] = _remembered(
+        repr((about, arguments, named)),
+        lambda: _ASKING.submit(question, asked, *arguments, **named),
     )
-    answer: Answer = _remembered(key, lambda: question(asked, *arguments, **named))
     return answer
 
 
-@st.cache_resource(max_entries=200, ttl="1h", show_spinner=False)
+def _has_not_failed(answer: Future[Any]) -> bool:
+    return not (answer.done() and answer.exception())
+
+
+@st.cache_resource(max_entries=200, ttl="1h", show_spinner=False, validate=_has_not_failed)
 def _remembered(key: str, _work: Callable[[], Any]) -> Any:
     return _work()

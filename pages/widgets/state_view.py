@@ -8,23 +8,32 @@ import streamlit as st
 
 from core.directory.questions import counts, search
 from core.directory.questions.filters import Filters
+from core.directory.questions.state_map import describe_lists
 from core.geography.counties import counties
 from core.geography.shapes import county_shapes, project
 from core.geography.states import state_name
 from core.geography.zips import zips
 from core.text import counted
 from pages.widgets import charts, maps, tables
-from pages.widgets.session import ask
+from pages.widgets.session import ask, ask_soon
 
 _LARGEST_DOT = 13
 
 
-def state_view(state: str, filters: Filters, by: counts.By, coverage: str, lists: str) -> None:
+def state_view(state: str, filters: Filters, by: counts.By) -> None:
     located = replace(
         filters, states=(state,), directory_state=state if by == "directory" else None
     )
+    asked_counties, asked_zips = (
+        ask_soon(counts.by_detail, located, place) for place in ("CountyFIPS", "Zip")
+    )
+    cities, asked_industries = (
+        ask_soon(counts.top_cities, located, 15),
+        ask_soon(counts.top_industries, located),
+    )
     listed, elsewhere = ask(counts.from_other_states, filters, state)
-    is_loaded = coverage == "loaded"
+    lists = ask(counts.coverage, filters).filter(pl.col("DirectoryState") == state)
+    is_loaded = not lists.is_empty()
     tables.figures(
         {
             f"Located in {state_name(state)}": ask(counts.totals, located)[0],
@@ -33,14 +42,15 @@ def state_view(state: str, filters: Filters, by: counts.By, coverage: str, lists
         }
     )
     if is_loaded:
-        st.text(f"Lists: {lists}")
+        st.text(f"Lists: {describe_lists(lists)}")
     else:
         st.warning(
-            "Partial: this state's own list is not loaded, so these are only the companies that other states list."
+            "Partial: this state's own list is not loaded, so these are only the companies that"
+            " other states list."
         )
 
-    by_county = dict(ask(counts.by_detail, located, "CountyFIPS").rows())
-    by_zip = ask(counts.by_detail, located, "Zip")
+    by_county = dict(asked_counties.result().rows())
+    by_zip = asked_zips.result()
     with st.container(horizontal=True, gap="medium"):
         with st.container(width=maps.WIDTH):
             shapes = county_shapes(state)
@@ -63,16 +73,15 @@ def state_view(state: str, filters: Filters, by: counts.By, coverage: str, lists
             )
             if unplaced := by_county.get(None):
                 st.caption(
-                    f"{counted(unplaced, 'company has', 'companies have')} a listing with no known county."
+                    f"{counted(unplaced, 'company has', 'companies have')} a listing with no known"
+                    " county."
                 )
         with st.container():
             st.subheader("Top cities", anchor=False)
-            charts.ranked_bars(
-                ask(counts.top_cities, located, 15), "City", "Companies", "Companies"
-            )
+            charts.ranked_bars(cities.result(), "City", "Companies", "Companies")
 
     st.subheader("Top industries", anchor=False)
-    industries = ask(counts.top_industries, located)
+    industries = asked_industries.result()
     tables.grid(
         industries,
         column_config={

@@ -58,7 +58,10 @@ def _choose_location() -> tuple[Location | None, str | None]:
     url = st.text_input(
         "Container or folder",
         placeholder="az://dbeapp/inputCSV/",
-        help="Also https://ACCOUNT.blob.core.windows.net/CONTAINER/, abfss://, s3://, ftps:// or a folder on this computer.",
+        help=(
+            "Also https://ACCOUNT.blob.core.windows.net/CONTAINER/, abfss://, s3://, ftps:// or a"
+            " folder on this computer."
+        ),
     )
     credential = st.text_input(
         "Connection string, SAS or password",

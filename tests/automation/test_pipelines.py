@@ -21,7 +21,10 @@ SALES = """
 url = "in/sales_{Region}.csv"
 [dataset]
 name = "Sales"
-fields = [{name = "Region"}, {name = "Code"}, {name = "Day", kind = "date"}, {name = "Amount", kind = "decimal"}]
+fields = [
+    {name = "Region"}, {name = "Code"},
+    {name = "Day", kind = "date"}, {name = "Amount", kind = "decimal"},
+]
 [target]
 table = "Sales"
 """
@@ -201,12 +204,23 @@ def test_a_secret_cannot_be_written_in_a_pipeline(place):
 
 
 def test_proposed_kinds_lose_nothing():
-    text = "id,Item code,price,State,Zip,Sold,Due,Stamp,9 lives\n1,007,1.50,Texas,2108,13/01/2024,01/02/2024,2024-01-01 09:30,x\n2,12,2,OH,76701,01/02/2024,03/04/2024,2024-01-02 10:00,y\n"
+    text = (
+        "id,Item code,price,State,Zip,Sold,Due,Stamp,9 lives\n"
+        "1,007,1.50,Texas,2108,13/01/2024,01/02/2024,2024-01-01 09:30,x\n"
+        "2,12,2,OH,76701,01/02/2024,03/04/2024,2024-01-02 10:00,y\n"
+    )
     proposed = propose("Sales", read_table(text.encode(), Vocabulary(), ReadOptions()))
     assert [(field.name, field.kind, field.date_order) for field in proposed.fields] == [
-        ("Id", "integer", None), ("ItemCode", "text", None), ("Price", "decimal", None), ("State", "state", None), ("Zip", "zip", None),
-        ("Sold", "date", "day first"), ("Due", "date", None), ("Stamp", "text", None), ("Column9Lives", "text", None),
-    ]  # fmt: skip
+        ("Id", "integer", None),
+        ("ItemCode", "text", None),
+        ("Price", "decimal", None),
+        ("State", "state", None),
+        ("Zip", "zip", None),
+        ("Sold", "date", "day first"),
+        ("Due", "date", None),
+        ("Stamp", "text", None),
+        ("Column9Lives", "text", None),
+    ]
 
 
 def test_a_failure_after_the_load_still_says_what_landed(pipeline, workspace):

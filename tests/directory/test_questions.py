@@ -21,8 +21,9 @@ from core.storage.file import File
 from tests.support import HEADER, firm, listing_file, load
 
 PLACES = [
-    ("Waco", "TX", "76701", "48309"), ("Temple", "TX", "76501", "48027"), ("Austin", "TX", "78701", "48453"),
-    ("Tulsa", "OK", "74103", "40143"), ("Boston", "MA", "02108", "25025"), ("", "", "", None),
+    ("Waco", "TX", "76701", "48309"), ("Temple", "TX", "76501", "48027"),
+    ("Austin", "TX", "78701", "48453"), ("Tulsa", "OK", "74103", "40143"),
+    ("Boston", "MA", "02108", "25025"), ("", "", "", None),
 ]  # fmt: skip
 EDITIONS = [
     ("TX", date(2026, 1, 1), range(50)),
@@ -37,12 +38,23 @@ def records(state, as_of, numbers):
         city, home, zip_code, fips = chance.choice(PLACES)
         for program in chance.choice([["DBE"], ["DBE"], ["DBE", "SBE"], ["SBE"]]):
             yield {
-                "number": number, "list": state, "as_of": as_of, "city": city, "state": home, "zip": zip_code, "fips": fips, "program": program,
-                "codes": chance.sample(["237310", "238210", "484220", "541330"], chance.randint(0, 2)),
-                "capability": chance.choice(["Bridge decks", "HIGHWAY signs", "100% recycled [fill]", ""]),
+                "number": number,
+                "list": state,
+                "as_of": as_of,
+                "city": city,
+                "state": home,
+                "zip": zip_code,
+                "fips": fips,
+                "program": program,
+                "codes": chance.sample(
+                    ["237310", "238210", "484220", "541330"], chance.randint(0, 2)
+                ),
+                "capability": chance.choice(
+                    ["Bridge decks", "HIGHWAY signs", "100% recycled [fill]", ""]
+                ),
                 "status": chance.choice(["Active"] * 7 + ["Expired"]),
                 "area": chance.choice(["Travis; Bell", "Statewide", ""]),
-            }  # fmt: skip
+            }
 
 
 ALL = [list(records(*edition)) for edition in EDITIONS]

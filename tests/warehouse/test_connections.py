@@ -24,8 +24,8 @@ def connection_string(settings):
 
 def test_each_kind_of_sign_in_is_encrypted_and_checks_the_certificate():
     assert (
-        connection_string(SAVED)
-        == "DRIVER={Any};Server=db.example,1444;Database=atlas;UID=pat;PWD={p@ss;w}}rd/%1};Encrypt=yes"
+        connection_string(SAVED) == "DRIVER={Any};Server=db.example,1444;Database=atlas;"
+        "UID=pat;PWD={p@ss;w}}rd/%1};Encrypt=yes"
     )
     assert "Trusted_Connection=Yes;Encrypt=yes" in connection_string(
         SAVED.changed(sign_in=SignIn.WINDOWS)
@@ -82,7 +82,8 @@ def test_which_database_is_chosen(workspace, monkeypatch, tmp_path):
         ),
         ("[28000] Login failed for user 'pat'. (18456)", "Check the user and password", False),
         (
-            "[42000] Client with IP address '203.0.113.9' is not allowed to access the server. (40615)",
+            "[42000] Client with IP address '203.0.113.9' is not allowed to access the server."
+            " (40615)",
             "firewall rules",
             False,
         ),

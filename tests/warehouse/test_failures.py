@@ -39,7 +39,8 @@ moment, seen = sys.argv.pop(1), []
 @sa.event.listens_for(sa.Engine, "before_cursor_execute")
 def die(connection, cursor, statement, *_):
     seen.append(statement)
-    if all(any(word in one for one in seen) for word in moment.split("+")[:-1]) and moment.split("+")[-1] in statement:
+    after, at = moment.split("+")
+    if at in statement and any(after in one for one in seen):
         os.kill(os.getpid(), 9)
 dbe_atlas.main()
 """

@@ -44,7 +44,8 @@ class OwnTable:
     def create(self):
         columns = ", ".join(f'"{name}" {self.text}({length})' for name, length in LENGTHS.items())
         self.sql(
-            f'CREATE TABLE @table ("CompanyID" {IDENTITY[self.kind]}, "CompanyName" {self.text}(100) NOT NULL, {columns})'
+            f'CREATE TABLE @table ("CompanyID" {IDENTITY[self.kind]}, "CompanyName"'
+            f" {self.text}(100) NOT NULL, {columns})"
         )
         self.sql('CREATE INDEX by_state ON @table ("State")')
 
@@ -103,7 +104,8 @@ def test_rows_that_we_did_not_write_need_confirmation(mine):
 
 def test_a_failed_swap_keeps_the_old_rows(mine):
     mine.sql(
-        f'CREATE TABLE @table ("CompanyName" {mine.text}(100) PRIMARY KEY, "Capability" {mine.text}(20))'
+        f'CREATE TABLE @table ("CompanyName" {mine.text}(100) PRIMARY KEY, "Capability"'
+        f" {mine.text}(20))"
     )
     mine.sql("INSERT INTO @table VALUES ('Typed in', 'kept')")
     with pytest.raises(Refusal, match=r"(?i)unique|duplicate"):
@@ -149,7 +151,8 @@ def test_append_with_a_key_and_an_awkward_name(mine):
 
 def test_the_user_s_own_columns_and_dependent_tables_are_guarded(mine):
     mine.sql(
-        f'CREATE TABLE @table ("CompanyID" {IDENTITY[mine.kind]}, "CompanyName" {mine.text}(100), "Notes" {mine.text}(50))'
+        f'CREATE TABLE @table ("CompanyID" {IDENTITY[mine.kind]}, "CompanyName" {mine.text}(100),'
+        f' "Notes" {mine.text}(50))'
     )
     mine.copy()
     mine.sql("""UPDATE @table SET "Notes" = 'Called on Monday'""")

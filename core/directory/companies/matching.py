@@ -16,7 +16,10 @@ _PRIVATE_EVIDENCE = ("Phone", "Email", "Street")
 _SIMILARITY_BLOCKS = (*_PRIVATE_EVIDENCE, "Domain")
 _LARGEST_BLOCK = 12
 """More names than this at one phone or address is a shared office, and says nothing."""
-_ADDS_NOTHING = r"^(s|services?|group|enterprises?|associates|solutions|usa|international|llc|inc|co|company|corp|pc|pllc|of[a-z]{2})+$"
+_ADDS_NOTHING = (
+    r"^(s|services?|group|enterprises?|associates|solutions|usa|international"
+    r"|llc|inc|co|company|corp|pc|pllc|of[a-z]{2})+$"
+)
 _REMARK_AFTER_LEGAL_FORM = r"^(inc|llc)"
 _CUT_OFF_LENGTH = 18
 """Agencies' systems cut names at 25 to 40 characters, which leaves about this many letters."""

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from core import pipeline
 from core.custom.declaration import Declaration, FieldDeclaration, SingleSource
 from core.directory import naics
-from core.directory.questions.counts import coverage
+from core.directory.questions.counts import companies_where, coverage
 from core.directory.questions.filters import Filters, Selection, has_code
 from core.directory.store.tables import LISTING
 from core.directory.store.warehouse import Warehouse
@@ -76,16 +76,14 @@ def dbe_supply(warehouse: Warehouse, market: Filters) -> Supply:
     for broad, narrow in permutations(market.naics, 2):
         if narrow.startswith(broad):
             raise Refusal(
-                f"{narrow} is part of {broad}, so its businesses would be counted twice. Keep one of them."
+                f"{narrow} is part of {broad}, so its businesses would be counted twice."
+                " Keep one of them."
             )
 
-    def companies(condition: sa.ColumnElement[bool], label: str) -> sa.Label[int]:
-        return sa.func.count(sa.case((condition, LISTING.c.CompanyID)).distinct()).label(label)
-
     query = Selection(replace(market, naics=())).select(
-        companies(sa.or_(*map(has_code, market.naics)), "any_code"),
+        companies_where(sa.or_(*map(has_code, market.naics)), "any_code"),
         sa.func.count(sa.case((LISTING.c.NAICS.is_(None), 1))).label("no_code"),
-        *(companies(has_code(code), f"code_{code}") for code in market.naics),
+        *(companies_where(has_code(code), f"code_{code}") for code in market.naics),
     )
     total, uncoded, *each = warehouse.read(query).sum().row(0)
     return Supply(dict(zip(market.naics, each, strict=True)), total, uncoded)
@@ -127,7 +125,8 @@ def worksheet(
         return Worksheet(
             rows,
             None,
-            f"For {impossible}, the count of all businesses is below the count of DBE companies. Check it.",
+            f"For {impossible}, the count of all businesses is below the count of DBE companies."
+            " Check it.",
         )
     if not rows["Dollars"].sum():
         total = int(rows["AllBusinesses"].sum())
@@ -151,12 +150,13 @@ def worksheet(
 
 
 def read_denominators(file: File) -> pl.DataFrame:
-    """NAICS, AllBusinesses and Dollars. Several rows for a code, such as one per county, are added up."""
+    """NAICS, AllBusinesses and Dollars. Rows for one code, such as one per county, add up."""
     (cleaned,) = pipeline.prepare(_DENOMINATORS.dataset, [Input(file)], SingleSource("businesses"))
     if cleaned.problems.height:
         line, original = cleaned.problems.select("line", "original").row(0)
         raise Refusal(
-            f"{file.name}: line {line} ({original}) needs a NAICS code and a whole number of businesses."
+            f"{file.name}: line {line} ({original}) needs a NAICS code and a whole number of"
+            " businesses."
         )
     rows = cleaned.rows.collect()
     dollars = rows["Dollars"].str.replace_all(r"[$,% ]", "").cast(pl.Float64, strict=False)

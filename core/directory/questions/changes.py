@@ -21,12 +21,13 @@ def loads(warehouse: Warehouse) -> pl.DataFrame:
 
 
 def changes(warehouse: Warehouse, source: str, load: int | None = None) -> pl.DataFrame:
-    """A row for each company that a load (by default the latest) added, changed or no longer lists."""
+    """A row per company that a load (by default the latest) added, changed or no longer lists."""
     history = loads(warehouse)
     own = history.filter(pl.col("Source") == source)
     if own.is_empty():
         raise Refusal(
-            f"No source is called {source!r}. The sources are: {', '.join(history['Source'].unique().sort()) or 'none'}."
+            f"No source is called {source!r}. The sources are:"
+            f" {', '.join(history['Source'].unique().sort()) or 'none'}."
         )
     number = load or int(own["LoadID"][-1])
     query = (

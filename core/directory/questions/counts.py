@@ -56,7 +56,10 @@ def totals(warehouse: Warehouse, filters: Filters) -> tuple[int, int]:
 
 def read_back(warehouse: Warehouse) -> str:
     companies, listings = totals(warehouse, Filters(program=None, include_inactive=True))
-    return f"{warehouse.label} now holds {counted(companies, 'company', 'companies')} in {counted(listings, 'listing')}."
+    return (
+        f"{warehouse.label} now holds {counted(companies, 'company', 'companies')} in"
+        f" {counted(listings, 'listing')}."
+    )
 
 
 def by_detail(warehouse: Warehouse, filters: Filters, column: str) -> pl.DataFrame:
@@ -89,22 +92,18 @@ def top_industries(warehouse: Warehouse, filters: Filters, limit: int = 10) -> p
 
 
 def from_other_states(warehouse: Warehouse, filters: Filters, state: str) -> tuple[int, int]:
-    """The companies on a state's lists, and how many of them have only addresses in other states."""
-    at_home = sa.func.max(
-        sa.case((LISTING.c.State == state, 2), (LISTING.c.State.is_not(None), 1), else_=0)
-    ).label("AtHome")
-    listed = (
-        Selection(replace(filters, states=(), directory_state=state))
-        .select(at_home)
-        .group_by(LISTING.c.CompanyID)
-        .subquery("listed")
+    """The companies on a state's lists, and how many have addresses only in other states."""
+    query = Selection(replace(filters, states=(), directory_state=state)).select(
+        COMPANIES,
+        companies_where(LISTING.c.State.is_not(None), "Placed"),
+        companies_where(LISTING.c.State == state, "AtHome"),
     )
-    query = sa.select(
-        sa.func.count().label("Listed"),
-        sa.func.count(sa.case((listed.c.AtHome == 1, 1))).label("Elsewhere"),
-    )
-    total, elsewhere = warehouse.read(query).sum().row(0)
-    return total, elsewhere
+    listed, placed, at_home = warehouse.read(query).sum().row(0)
+    return listed, placed - at_home
+
+
+def companies_where(condition: sa.ColumnElement[bool], label: str) -> sa.Label[int]:
+    return sa.func.count(sa.case((condition, LISTING.c.CompanyID)).distinct()).label(label)
 
 
 def sources(warehouse: Warehouse, filters: Filters | None = None) -> pl.DataFrame:

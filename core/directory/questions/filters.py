@@ -68,7 +68,7 @@ class Filters:
         return "; ".join(f"{name}: {value}" for name, value in parts.items() if value)
 
 
-def loads_in_force(on: date | None = None) -> sa.Subquery:
+def loads_in_force(on: date | None = None, name: str = "in_force") -> sa.Subquery:
     """Each source's last load, now or on a date, unless that load removed it."""
     other = LOAD.alias("other")
     last = sa.select(sa.func.max(other.c.LoadID)).group_by(other.c.SourceID)
@@ -86,11 +86,7 @@ def loads_in_force(on: date | None = None) -> sa.Subquery:
         "Companies",
         "Listings",
     ]
-    return (
-        sa.select(*columns)
-        .where(LOAD.c.LoadID.in_(last), LOAD.c.IsRemoval == 0)
-        .subquery("in_force")
-    )
+    return sa.select(*columns).where(LOAD.c.LoadID.in_(last), LOAD.c.IsRemoval == 0).subquery(name)
 
 
 class Selection:
@@ -101,22 +97,33 @@ class Selection:
     ) -> None:
         self.source = loads_in_force(filters.on)
         on_detail = _on_detail(filters)
-        on_source: list[Condition] = (
-            [self.source.c.Source.in_(filters.sources)] if filters.sources else []
-        )
-        if filters.directory_state:
-            on_source.append(self.source.c.DirectoryState == filters.directory_state)
+        self.conditions = [*_on_listing(filters), *on_detail]
+        if filters.sources or filters.directory_state:
+            self.conditions.append(LISTING.c.SourceID.in_(_chosen_sources(filters)))
         self.tables: sa.FromClause = WITH_DETAIL if on_detail or with_detail else LISTING
-        if on_source or with_source or filters.on:
-            # Adding zero keeps SQLite from walking the source index, which is slower than one scan.
+        if with_source or filters.on:
             self.tables = self.tables.join(
-                self.source, LISTING.c.SourceID + 0 == self.source.c.SourceID
+                self.source, unindexed(LISTING.c.SourceID) == self.source.c.SourceID
             )
         self.in_time = stood_after(self.source.c.LoadID) if filters.on else IS_CURRENT
-        self.conditions = [*_on_listing(filters), *on_detail, *on_source]
 
     def select(self, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
         return sa.select(*columns).select_from(self.tables).where(self.in_time, *self.conditions)
+
+
+def unindexed(column: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
+    """Keeps SQLite from reading a whole table through an index, which is slower than one scan."""
+    return column + sa.literal_column("0", sa.Integer)
+
+
+def _chosen_sources(filters: Filters) -> sa.Select[Any]:
+    source = loads_in_force(filters.on, "chosen")
+    query = sa.select(source.c.SourceID)
+    if filters.sources:
+        query = query.where(source.c.Source.in_(filters.sources))
+    if filters.directory_state:
+        query = query.where(source.c.DirectoryState == filters.directory_state)
+    return query
 
 
 def has_code(prefix: str) -> Condition:

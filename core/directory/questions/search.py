@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from core.columns import LIST_SEPARATOR, union_of_lists
 from core.directory.questions.counts import sources
-from core.directory.questions.filters import Filters, Selection
+from core.directory.questions.filters import Filters, Selection, unindexed
 from core.directory.store.tables import (
     DETAIL,
     LISTING,
@@ -35,15 +35,14 @@ def find_companies(
     )
     # A search by distance is small, and is ordered by distance, which only the whole result gives.
     if limit and not filters.near_zip:
+        company = unindexed(LISTING.c.CompanyID)
         by_name = (
             Selection(filters, with_detail=True)
-            .select(LISTING.c.CompanyID)
-            .group_by(LISTING.c.CompanyID)
+            .select(company.label("CompanyID"))
+            .group_by(company)
         )
         first = warehouse.read(
-            by_name.order_by(
-                sa.func.min(sa.func.lower(DETAIL.c.CompanyName)), LISTING.c.CompanyID
-            ).limit(limit)
+            by_name.order_by(sa.func.min(sa.func.lower(DETAIL.c.CompanyName)), company).limit(limit)
         )
         query = query.where(LISTING.c.CompanyID.in_(first.to_series().to_list() or [0]))
     listings = warehouse.read(query.order_by(*precedence(LISTING, selection.source)))
@@ -73,7 +72,8 @@ def about(warehouse: Warehouse, filters: Filters) -> dict[str, str]:
     return {
         "Filters": filters.describe(),
         "Lists": ", ".join(
-            f"{name} ({f'as of {as_of}' if as_of else 'undated'}{', fictional' if is_sample else ''})"
+            f"{name}"
+            f" ({f'as of {as_of}' if as_of else 'undated'}{', fictional' if is_sample else ''})"
             for name, as_of, is_sample in lists
         ),
         "Note": "A listing does not prove eligibility. Confirm with the certifying agency.",

@@ -22,20 +22,17 @@ def state_figures(warehouse: Warehouse, filters: Filters, by: counts.By) -> pl.D
     lists = counts.coverage(warehouse, filters).with_columns(
         pl.col("DirectoryState").fill_null(UNKNOWN)
     )
-    lists_by_state = lists.select("DirectoryState", "Source", "AsOfDate").rows_by_key(
-        "DirectoryState"
-    )
+    lists_by_state = lists.partition_by("DirectoryState", as_dict=True)
     rows = []
     for code in dict.fromkeys([*STATES, UNKNOWN, *companies]):
-        own = lists_by_state.get(code, [])
+        own = describe_lists(lists_by_state[code,]) if (code,) in lists_by_state else ""
         count = companies.get(code, 0 if own or code == UNKNOWN else None)
         population = STATES[code].population if code in STATES else None
         rate = count * PER_RESIDENTS / population if count is not None and population else None
         coverage = (
             "" if code not in STATES else "loaded" if own else "partial" if count else "not loaded"
         )
-        dated = ", ".join(f"{source} ({age(as_of)})" for source, as_of in own)
-        rows.append((code, state_name(code), count, rate, coverage, dated))
+        rows.append((code, state_name(code), count, rate, coverage, own))
     schema = {
         "State": pl.String,
         "Name": pl.String,
@@ -47,6 +44,11 @@ def state_figures(warehouse: Warehouse, filters: Filters, by: counts.By) -> pl.D
     return pl.DataFrame(rows, schema=schema, orient="row").sort(
         "Companies", "State", descending=[True, False], nulls_last=True
     )
+
+
+def describe_lists(lists: pl.DataFrame) -> str:
+    dated = zip(lists["Source"], lists["AsOfDate"], strict=True)
+    return ", ".join(f"{source} ({age(as_of)})" for source, as_of in dated)
 
 
 def age(as_of: date | None) -> str:

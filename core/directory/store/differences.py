@@ -12,7 +12,7 @@ class Change(StrEnum):
 
 
 def company_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    """CompanyID and Change, from each side's CompanyID and Fingerprint. Unchanged ones are left out."""
+    """CompanyID and Change for each company whose Fingerprints differ between the sides."""
 
     def content(listings: pl.DataFrame) -> pl.DataFrame:
         return listings.group_by("CompanyID").agg(content=pl.col("Fingerprint").bitwise_xor())

@@ -18,7 +18,10 @@ _SMALL_PROGRAM = 20
 def summary(step: Step) -> str:
     changes = ", ".join(f"{step.changes[change]:,} {change}" for change in Change)
     as_of = f" as of {step.edition.as_of}" if step.edition.as_of else ""
-    return f"{step.edition.source}{as_of}: {counted(step.companies, 'company', 'companies')} ({changes})."
+    return (
+        f"{step.edition.source}{as_of}: {counted(step.companies, 'company', 'companies')}"
+        f" ({changes})."
+    )
 
 
 def newly_missing(step: Step) -> list[str]:
@@ -30,7 +33,8 @@ def newly_missing(step: Step) -> list[str]:
         for name, headers in file.examined.missing.items()
     }
     return [
-        f"{step.edition.source}: the column {', '.join(columns[name])} is missing, so the last known {name} values are carried forward."
+        f"{step.edition.source}: the column {', '.join(columns[name])} is missing, so the last"
+        f" known {name} values are carried forward."
         for name in step.edition.missing
         if name not in reported and step.before.height
     ]
@@ -38,7 +42,8 @@ def newly_missing(step: Step) -> list[str]:
 
 def rejections(files: list[Cleaned]) -> list[str]:
     return [
-        f"{file.examined.file.name}: {rejected:,} of its {file.ledger.records:,} records are rejected."
+        f"{file.examined.file.name}: {rejected:,} of its {file.ledger.records:,} records are"
+        " rejected."
         for file in files
         if (rejected := file.ledger.rejected) > LARGEST_UNCONFIRMED_REJECTION * file.ledger.records
         and (rejected >= _FEW_RECORDS or rejected > file.ledger.kept)
@@ -59,7 +64,8 @@ def stops(plan: Plan) -> list[str]:
         )
         if loaded and edition.as_of and edition.as_of < loaded:
             reasons.append(
-                f"{edition.source} is loaded as of {loaded}, and this list is older ({edition.as_of})."
+                f"{edition.source} is loaded as of {loaded}, and this list is older"
+                f" ({edition.as_of})."
             )
         reasons += rejections(edition.files)
     return reasons

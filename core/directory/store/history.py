@@ -32,7 +32,8 @@ def undo(session: Session, run: str) -> list[str]:
     undone = loads.filter(pl.col("RunID") == run)
     if undone.is_empty():
         raise Refusal(
-            f"Run {run} has nothing to undo: it changed no source, or was undone already. See dbe runs."
+            f"Run {run} has nothing to undo: it changed no source, or was undone already."
+            " See dbe runs."
         )
     later = loads.filter(
         pl.col("SourceID").is_in(undone["SourceID"].implode()),
@@ -40,14 +41,15 @@ def undo(session: Session, run: str) -> list[str]:
     )
     if later.height:
         raise Refusal(
-            f"{later['Source'][-1]} was loaded again after run {run}. Undo run {later['RunID'][-1]} first."
+            f"{later['Source'][-1]} was loaded again after run {run}. Undo run"
+            f" {later['RunID'][-1]} first."
         )
     _erase(session, undone["LoadID"].to_list())
     return undone["Source"].unique(maintain_order=True).to_list()
 
 
 def remove_samples(session: Session) -> None:
-    """Without trace, unlike a real source, unless real data was since loaded under the same name."""
+    """Without trace, unless real data has since been loaded under the same name."""
     only_samples = (
         sa.select(LOAD.c.SourceID)
         .group_by(LOAD.c.SourceID)

@@ -71,7 +71,7 @@ def precedence(listing: sa.FromClause, load: sa.FromClause) -> list[sa.ColumnEle
 
 
 def _best_of_each(group: tuple[str, ...], names: list[str], *extra: str) -> sa.Select[Any]:
-    """The winning listing of each group, its blanks filled from the others in order of precedence."""
+    """The winning listing of each group, its blanks filled from the others by precedence."""
     partition = list(LISTING.c[group])
     ranked = (
         sa.select(

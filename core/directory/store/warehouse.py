@@ -31,7 +31,8 @@ def _create_tables(session: Session) -> None:
     }
     if clashes := [name for name in OWN_NAMES if name.lower() in taken]:
         raise Refusal(
-            f"{session.database.label} already has {', '.join(clashes)}, which the warehouse needs for itself. Use another database or schema."
+            f"{session.database.label} already has {', '.join(clashes)}, which the warehouse needs"
+            " for itself. Use another database or schema."
         )
     for table in (RUN_LOG, *METADATA.tables.values()):
         session.create(table)
