@@ -33,7 +33,9 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config(page_title="DBE Atlas", page_icon="🗺️", layout="wide")
+    st.set_page_config(
+        page_title="DBE Atlas", page_icon="🗺️", layout="wide", initial_sidebar_state=210
+    )
     with explaining_refusals():
         person = session.person()
         roles = {name: role for section in PAGES.values() for name, _, _, role in section}

@@ -71,7 +71,7 @@ def server(folder: Path, url: str, seed: int) -> None:
     )
     paths = exports.write_states(folder / "server", 100_000, seed)
     first = dbe(folder / "server-workspace", "load", *paths, "--to", ours)
-    report("T-SQL first load, 100,000", first, "to_sql", peer("pandas", paths, plain))
+    report("T-SQL first load, 100,000", first, "to_sql", peer("to_sql", paths, plain))
     exports.write_states(folder / "server", 100_000, seed, changed=0.02)
     again = dbe(folder / "server-workspace", "load", *paths, "--to", ours)
     report(

@@ -35,15 +35,28 @@ def pandas(plan: Plan, url: str) -> None:
     _with_pandas(plan).to_sql("peer", sa.create_engine(url), if_exists="replace", index=False)
 
 
+def _to_server(rows: Any, url: str, *, fast: bool, **options: Any) -> None:
+    import sqlalchemy as sa
+
+    engine = sa.create_engine(url, fast_executemany=fast)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("DROP TABLE IF EXISTS peer")
+    rows.to_sql("peer", engine, index=False, **options)
+
+
+def to_sql(plan: Plan, url: str) -> None:
+    # Babelfish cannot take the NULLs that the default route binds.
+    _to_server(_with_pandas(plan).fillna(""), url, fast=False)
+
+
 def fast_executemany(plan: Plan, url: str) -> None:
     import sqlalchemy as sa
 
-    # With bounded text, the case in which the driver is fastest. Longer text has to be cut.
+    # With bounded text, where the driver is fastest. Longer text has to be cut.
     rows = _with_pandas(plan).fillna("")
     rows["Capability"] = rows["Capability"].str[:4000]
     kinds = {name: sa.Unicode(int(rows[name].str.len().max()) or 1) for name in rows}
-    engine = sa.create_engine(url, fast_executemany=True)
-    rows.to_sql("peer", engine, if_exists="replace", index=False, dtype=kinds, chunksize=5_000)
+    _to_server(rows, url, fast=True, dtype=kinds, chunksize=5_000)
 
 
 def dlt(plan: Plan, url: str) -> None:

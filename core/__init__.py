@@ -2,6 +2,8 @@
 
 import os
 
+__version__ = "1.0.0"
+
 # Files are worked on side by side, in threads of ours. Polars threads for every core on top of
 # those spend a fifth of a load's time waiting for each other.
 os.environ.setdefault("POLARS_MAX_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))

@@ -21,3 +21,17 @@ def map_ahead(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def batched(
+    items: Iterable[Item], size: Callable[[Item], int], target: int
+) -> Iterator[list[Item]]:
+    """Runs of items whose sizes together just reach the target."""
+    batch: list[Item] = []
+    for item in items:
+        batch.append(item)
+        if sum(map(size, batch)) >= target:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

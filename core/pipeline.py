@@ -7,6 +7,7 @@ load writes. `core.loading` takes the result on to the warehouse.
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 import polars as pl
@@ -15,7 +16,7 @@ from core.cleaning.engine import apply_rules
 from core.cleaning.merging import merge_duplicates
 from core.cleaning.report import Severity, problems_for
 from core.columns import FILE, LINE
-from core.concurrency import map_ahead
+from core.concurrency import batched, map_ahead
 from core.dataset import Dataset
 from core.dates import find_date
 from core.intake import Cleaned, Examined, Input, Memory
@@ -24,6 +25,7 @@ from core.mapping.follow import follow, same_layout
 from core.mapping.headers import vocabulary
 from core.mapping.recipe import Recipe
 from core.mapping.resolve import (
+    absences,
     first_recipe,
     open_questions,
     refuse_private_columns,
@@ -94,13 +96,7 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
             f"Read {layout.sheet!r}. These also hold data, and were not read:"
             f" {', '.join(layout.other_sheets)}."
         )
-    for field in dataset.fields:
-        if field.when_absent and field.name not in {
-            *recipe.columns,
-            *recipe.constants,
-            *given.file.name_parts,
-        }:
-            notices.append(field.when_absent)
+    absent = absences(dataset, recipe, given.file.name_parts)
     questions = open_questions(recipe, suggestions, saved.headers if saved else [])
     return Examined(
         given.file,
@@ -112,7 +108,7 @@ def examine(dataset: Dataset, given: Input, table: Table, memory: Memory) -> Exa
         suggestions,
         missing,
         news,
-        notices,
+        notices + absent,
         questions,
     )
 
@@ -230,17 +226,8 @@ def prepare(
 
 
 def _batches(files: Iterable[Ready]) -> Iterator[list[Ready]]:
-    batch: list[Ready] = []
-    for file in files:
-        if batch and file[0].recipe.rules_off != batch[0][0].recipe.rules_off:
-            yield batch
-            batch = []
-        batch.append(file)
-        if sum(mapped.records.height for _, mapped in batch) >= _RECORDS_PER_BATCH:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+    for _, alike in groupby(files, lambda file: file[0].recipe.rules_off):
+        yield from batched(alike, lambda file: file[1].records.height, _RECORDS_PER_BATCH)
 
 
 def _spilled(file: Cleaned, path: Path) -> Cleaned:

@@ -19,7 +19,7 @@ from core.directory.store.tables import latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.drafts import Draft, DraftFile, Drafts, Findings
 from core.intake import Choices, Memory
-from core.mapping.resolve import unfed_required_fields
+from core.mapping.resolve import absences, unfed_required_fields
 from core.problems import Refusal
 from core.reading import ReadOptions, Table, Vocabulary, read_table
 from core.reading.archives import unpack
@@ -175,6 +175,7 @@ class Workbench:
             layout, recognition = examined.layout, examined.recognition
             # Against the draft's own recipe, what changed since the last load is no longer news.
             news = file.findings.news if file.findings and file.choices.recipe else examined.news
+            absent = absences(draft.dataset, examined.recipe)
             file.refusal = None
             file.findings = Findings(
                 format=layout.format,
@@ -184,7 +185,9 @@ class Workbench:
                 as_of=examined.as_of,
                 banner=layout.banner,
                 news=news,
-                notices=[*examined.notices, *examined.questions],
+                notices=[
+                    note for note in examined.notices + examined.questions if note not in absent
+                ],
                 is_known=recognition.recipe is not None,
                 suggested_source=recognition.source,
                 doubt=recognition.doubt,

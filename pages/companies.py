@@ -77,7 +77,6 @@ if total:
         key=results,
         on_select=open_selected,
         selection_mode="single-row",
-        height=min(390, 40 + 35 * found.height),
     )
     more = (
         f"The first {found.height:,} are shown; downloads have them all. "

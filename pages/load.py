@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.drafts import Draft
 from core.forecast import Forecast, forecast
+from core.mapping.resolve import absences
 from core.runs import Status, recorded_runs
 from core.text import counted
 from core.workbench import obstacles
@@ -61,7 +62,12 @@ expected = cached_forecast(
 )
 if expected.sources:
     tables.grid(pl.DataFrame(expected.sources))
-for notice in expected.notices:
+absent = [
+    f"{file.name}: {note}"
+    for file in draft.readable
+    for note in absences(draft.dataset, file.recipe)
+]
+for notice in expected.notices + absent:
     st.info(plain(notice))
 if refused := [file.name for file in draft.files if not file.findings]:
     st.caption(plain(f"Not part of this load, as they cannot be read: {', '.join(refused)}."))

@@ -12,7 +12,7 @@ from pages.widgets import session, steps
 from pages.widgets.field_editor import field_editor
 from pages.widgets.messages import on_change, plain
 
-WIDTHS = [2, 4, 2, 4]
+WIDTHS = [3.2, 4, 1.8, 4.4]
 MOST_FILTER_VALUES = 300
 
 steps.heading(
@@ -27,6 +27,8 @@ if draft.declaration and not draft.is_directory:
     field_editor(draft, draft.declaration)
 
 table, examined = steps.opened(draft, file)
+for notice in examined.notices:
+    st.info(plain(notice))
 recipe, headers = file.recipe, table.layout.headers
 values = samples(table.records)
 suggested = {(one.field, one.header): one for one in examined.suggestions.accepted}
@@ -98,7 +100,7 @@ def field_row(field: Field) -> None:
     )
     with evidence.container(gap=None):
         st.text(" · ".join(shown), wrap=False)
-        st.caption(plain(" ".join(why)))
+        st.caption(plain(" ".join(why)), wrap=not chosen)
 
 
 for place, label in zip(

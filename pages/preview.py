@@ -40,7 +40,7 @@ for notice in dict.fromkeys(
 def compare(before: pl.DataFrame, after: pl.DataFrame) -> None:
     fields = [
         field.name
-        for field in draft.dataset.stored_fields
+        for field in draft.dataset.fields
         if min(before[field.name].null_count(), after[field.name].null_count()) < before.height
     ]
     differs = pl.DataFrame([before[field].ne_missing(after[field]) for field in fields])

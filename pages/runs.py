@@ -16,7 +16,7 @@ if trouble:
 if not runs:
     nothing_yet("Nothing has run yet.")
 
-tables.grid(runs_table(runs).drop("Steps"), height=min(320, 40 + 35 * len(runs)))
+tables.grid(runs_table(runs).drop("Steps"))
 by_id = {run.id: run for run in runs[: tables.ROWS_SHOWN]}
 run = by_id[
     st.selectbox(

@@ -34,7 +34,7 @@ with st.container(horizontal=True):
     number = st.selectbox(
         "Load",
         history,
-        format_func=lambda key: "{LoadedAt} by {LoadedBy} (run {RunID})".format(**history[key]),
+        format_func=lambda key: "{StoodFrom}, by {LoadedBy} (run {RunID})".format(**history[key]),
     )
 load = history[number]
 tables.figures(

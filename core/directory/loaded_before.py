@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
+from core import __version__
 from core.directory.fields import DIRECTORY
 from core.directory.identify import repeats
 from core.directory.sources import SourceBook
-from core.directory.store.publish import RELEASE
 from core.directory.store.tables import LOAD, SOURCE_FILE
 from core.directory.store.warehouse import Warehouse
 from core.intake import Input, Traits
@@ -62,7 +62,7 @@ def loaded_before(
             for given in own
             if given not in parts and _is_older_version(last_had[_identity(given)], load)
         )
-        if load["Release"] == RELEASE and all(
+        if load["Release"] == __version__ and all(
             _asks_nothing_new(given, book, load) for given in parts
         ):
             found.settled[source] = parts

@@ -71,22 +71,23 @@ class Shape:
 
 
 def project(state: str, points: Points) -> Points:
-    """Longitudes and latitudes, placed as that state's own shapes are."""
-    if state in _TILES and state != "DC":
-        islands = np.concatenate(
-            _rings(
-                next(shape for shape in _geometries("states") if shape["id"] == STATES[state].fips)
-            )[0]
-        )
-        return _Albers((8, 18), (islands[0, 0], islands[0, 1])).project(points)
-    return _INSETS.get(state, _MAINLAND).project(points)
+    """Longitudes and latitudes, placed as on that state's county map."""
+    return _upright(state).project(points)
+
+
+@cache
+def _upright(state: str) -> _Albers:
+    """Centred on the state, which the national projection would tilt."""
+    outline = next(shape for shape in _geometries("states") if shape["id"] == STATES[state].fips)
+    longitude, latitude = max((polygon[0] for polygon in _rings(outline)), key=len).mean(axis=0)
+    return _Albers((latitude - 3, latitude + 3), (longitude, latitude))
 
 
 @cache
 def state_shapes() -> list[Shape]:
     code_by_fips = {state.fips: state.code for state in STATES.values()}
     drawn = [
-        _shape(code, code, shape)
+        _shape(code, _INSETS.get(code, _MAINLAND), shape)
         for shape in _geometries("states")
         if (code := code_by_fips[shape["id"]]) not in _TILES
     ]
@@ -100,7 +101,7 @@ def state_shapes() -> list[Shape]:
 def county_shapes(state: str) -> list[Shape]:
     """Keyed by FIPS code."""
     return [
-        _shape(shape["id"], state, shape)
+        _shape(shape["id"], _upright(state), shape)
         for shape in _geometries("counties")
         if counties()[shape["id"]].state == state and shape.get("arcs")
     ]
@@ -130,8 +131,8 @@ def _rings(geometry: dict[str, Any]) -> list[list[Points]]:
     ]
 
 
-def _shape(key: str, state: str, geometry: dict[str, Any]) -> Shape:
-    polygons = [[project(state, ring) for ring in polygon] for polygon in _rings(geometry)]
+def _shape(key: str, projection: _Albers, geometry: dict[str, Any]) -> Shape:
+    polygons = [[projection.project(ring) for ring in polygon] for polygon in _rings(geometry)]
     area, centre = max(_area_and_centre(polygon[0]) for polygon in polygons)
     return Shape(
         key, [[ring.tolist() for ring in polygon] for polygon in polygons], centre, area > 0.2

@@ -1,5 +1,7 @@
 """Settles a file's recipe: the user's word first, then the saved recipe, then suggestions."""
 
+from collections.abc import Collection
+
 from core.dataset import Dataset
 from core.geography.states import state_code
 from core.intake import Choices
@@ -86,6 +88,14 @@ def unfed_required_fields(dataset: Dataset, recipe: Recipe) -> list[str]:
         if field.required
         and field.name not in recipe.constants
         and not set(recipe.columns.get(field.name, [])) & set(recipe.headers)
+    ]
+
+
+def absences(dataset: Dataset, recipe: Recipe, also_given: Collection[str] = ()) -> list[str]:
+    """What to say about each field that matters and that nothing feeds."""
+    fed = {*recipe.columns, *recipe.constants, *also_given}
+    return [
+        field.when_absent for field in dataset.fields if field.when_absent and field.name not in fed
     ]
 
 

@@ -187,7 +187,7 @@ def _judge_by_values(field: Field, values: list[str]) -> Verdict:
 
 
 def _evidence(share: float) -> str:
-    return f"{share:.0%} of sampled values fit"
+    return f"{share:.0%} of values fit"
 
 
 def _supplements(

@@ -28,11 +28,11 @@ def samples(records: pl.DataFrame) -> dict[str, list[str]]:
     """A few filled cells of each column, spread over the whole file."""
     spread = records.gather_every(max(1, records.height // _SAMPLE_SIZE))
     found = {}
-    for column in spread:
-        values = column.drop_nulls()
-        if values.len() < _SAMPLE_SIZE / 3 and spread.height < records.height:
-            values = records[column.name].drop_nulls().head(_SAMPLE_SIZE)
-        found[column.name] = [value[:_SAMPLE_CHARACTERS].strip() for value in values.to_list()]
+    for header, cells in spread.to_dict(as_series=False).items():
+        values = [cell for cell in cells if cell is not None]
+        if len(values) < _SAMPLE_SIZE / 3 and spread.height < records.height:
+            values = records[header].drop_nulls().head(_SAMPLE_SIZE).to_list()
+        found[header] = [value[:_SAMPLE_CHARACTERS].strip() for value in values]
     return found
 
 

@@ -41,7 +41,7 @@ def loads_over_time(loads: pl.DataFrame) -> None:
     """Companies per load as lines, and beside them what each later load added and dropped."""
     # As text, so that the browser's time zone cannot move a date to the day before.
     loads = loads.with_columns(pl.col("Date").cast(pl.String))
-    day = alt.X("Date:O", title=None)
+    day = alt.X("Date:O", title=None, axis=alt.Axis(labelAngle=0, labelOverlap=True))
     left, right = st.columns(2)
     line = (
         alt.Chart(loads.to_pandas())
@@ -82,7 +82,7 @@ def trend(rows: pl.DataFrame, title: str) -> None:
     """Group against Value, as a line and as bars."""
     points = rows.drop_nulls().with_columns(pl.col("Group").cast(pl.String)).to_pandas()
     chart = alt.Chart(points).encode(
-        x=alt.X("Group:O", title=None, axis=alt.Axis(labelOverlap=True)),
+        x=alt.X("Group:O", title=None, axis=alt.Axis(labelAngle=0, labelOverlap=True)),
         y=alt.Y("Value:Q", title=title),
         tooltip=["Group", "Value"],
     )

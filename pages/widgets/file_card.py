@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.drafts import Draft, DraftFile, Findings
 from core.geography.states import STATES, state_name
-from core.mapping.resolve import unfed_required_fields
+from core.mapping.resolve import absences, unfed_required_fields
 from core.text import counted
 from pages.widgets import session, steps
 from pages.widgets.messages import on_change, plain
@@ -39,7 +39,8 @@ def file_card(draft: Draft, file: DraftFile, sources: list[str]) -> None:
         return
 
     unfed = unfed_required_fields(draft.dataset, file.recipe)
-    needs_answer = bool(unfed) or (
+    absent = absences(draft.dataset, file.recipe)
+    needs_answer = bool(unfed or absent) or (
         draft.is_directory and not (file.choices.source and file.recipe.state)
     )
     badge = (
@@ -72,7 +73,7 @@ def file_card(draft: Draft, file: DraftFile, sources: list[str]) -> None:
         st.caption(plain(f"Read as {findings.format}."))
         if findings.banner:
             st.text("The file says: " + " | ".join(line[:200] for line in findings.banner[:8]))
-        for notice in findings.news + findings.notices:
+        for notice in findings.news + findings.notices + absent:
             st.info(plain(notice))
 
 

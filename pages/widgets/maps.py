@@ -15,7 +15,8 @@ import streamlit as st
 from core.geography.shapes import Shape
 from core.geography.states import UNKNOWN
 
-WIDTH, HEIGHT = 680, 440
+# As wide as a tablet leaves beside the menu: the server cannot know the real width.
+WIDTH, HEIGHT = 600, 400
 # ColorBrewer's yellow-green-blue: its lightness falls steadily, so it reads without colour vision.
 _SCALE = [
     (255, 255, 204),

@@ -25,8 +25,8 @@ def test_a_header_is_surer_than_values_alone():
         "NAICS": "J",
     }
     assert named["State"].confidence > 0.95 > unnamed["State"].confidence >= 0.7
-    assert named["State"].reason == "the header matches and 100% of sampled values fit"
-    assert unnamed["State"].reason == "100% of sampled values fit"
+    assert named["State"].reason == "the header matches and 100% of values fit"
+    assert unnamed["State"].reason == "100% of values fit"
 
 
 def test_a_doubtful_column_is_asked_about_and_not_mapped():

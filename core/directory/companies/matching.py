@@ -101,7 +101,10 @@ def _similar_names(profiles: pl.DataFrame) -> pl.DataFrame:
         .then(first.str.strip_prefix(second))
         .when(second.str.starts_with(first))
         .then(second.str.strip_prefix(first)),
-    ).filter((pl.col("likeness") >= 0.7) | pl.col("extra").is_not_null())
+    )
+    # A shared trade word, as in `Coharie Construction`, makes unrelated names look alike.
+    needed = pl.when(first.str.head(2) == second.str.head(2)).then(0.7).otherwise(0.85)
+    pairs = pairs.filter((pl.col("likeness") >= needed) | pl.col("extra").is_not_null())
 
     # `JB Hauling` and `JC Hauling`, `Route 6` and `Route 66`, `Lot A` and `Lot B` are not typos.
     is_typo = (

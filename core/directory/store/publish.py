@@ -7,15 +7,15 @@ they go straight to their tables, and only the narrow listings pass through a st
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
+from core import __version__
 from core.cleaning.places import map_counties
 from core.columns import FILE, LINE, fingerprint
-from core.concurrency import map_ahead
+from core.concurrency import batched, map_ahead
 from core.directory.samples import is_sample
 from core.directory.store.differences import Change
 from core.directory.store.plan import ROW, VERSION_KEY, Plan, Step
@@ -35,7 +35,7 @@ from core.warehouse.database import Session
 from core.warehouse.migrations import mark_changed
 from core.warehouse.staging import drop_abandoned, fill, staging_table, verify
 
-RELEASE = version("dbe-atlas")
+_LISTINGS_PER_WRITE = 15_000
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,17 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
         staged_update(session, ended, LISTING) as end_listings,
         staged_moves(session, plan.moved) as move_companies,
     ):
-        details = 0
-        for done, (listings, described) in enumerate(
-            map_ahead(_rows_to_write, numbered, ahead=1), 1
-        ):
-            with session.transaction(staging=True):
-                session.insert(DETAIL, described)
-                session.insert(new, listings)
-            details += described.height
-            journal.step("Stage", 0.5 + 0.4 * done / len(numbered))
+        details = staged = 0
+        total = sum(step.added.height for step in plan.steps)
+        for listings, described in map_ahead(_rows_to_write, _batches(numbered), ahead=1):
+            session.insert(DETAIL, described)
+            session.insert(new, listings)
+            details, staged = details + described.height, staged + listings.height
+            journal.step("Stage", 0.5 + 0.4 * staged / total)
         session.insert(PROFILE, plan.new_profiles)
 
         journal.step("Verify", 0.92)
-        verify(session.count(new), sum(step.added.height for step in plan.steps), "staged listings")
+        verify(session.count(new), total, "staged listings")
         verify(
             session.count(DETAIL, DETAIL.c.DetailID >= numbered[0].first_listing),
             details,
@@ -188,29 +186,34 @@ def _ended(numbered: list[_Numbered]) -> pl.DataFrame:
     return pl.concat(ended)
 
 
-def _rows_to_write(one: _Numbered) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _batches(numbered: list[_Numbered]) -> Iterator[list[_Numbered]]:
+    """A bulk write has a fixed cost, so sources with few new listings share one."""
+    writing = (one for one in numbered if one.step.added.height)
+    return batched(writing, lambda one: one.step.added.height, _LISTINGS_PER_WRITE)
+
+
+def _rows_to_write(batch: list[_Numbered]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Listings, and the details that they share. A detail has the id of its first listing."""
-    added = one.step.added
-    listings = (
-        one.step.listings.collect()[added[ROW]]
-        .with_columns(added.select("Fingerprint", "ProfileID", "CompanyID"))
-        .with_columns(
-            ListingID=pl.int_range(pl.len()) + one.first_listing,
-            SourceID=one.source,
-            AddedLoad=one.load,
-            EndedLoad=None,
-            FileID=pl.col(FILE) + one.first_file,
-            Line=LINE,
-            Expiration=pl.col("Expiration").str.to_date("%Y-%m-%d", strict=False),
-        )
-        .with_columns(
-            DetailID=pl.col("ListingID")
-            .min()
-            .over(fingerprint("State", "Derived", *(field.name for field in DETAIL_FIELDS)))
-        )
+    detail = fingerprint("AddedLoad", "State", "Derived", *(field.name for field in DETAIL_FIELDS))
+    listings = pl.concat(map(_added_listings, batch), how="diagonal").with_columns(
+        EndedLoad=None,
+        Line=LINE,
+        Expiration=pl.col("Expiration").str.to_date("%Y-%m-%d", strict=False),
+        DetailID=pl.col("ListingID").min().over(detail),
     )
     details = listings.filter(pl.col("DetailID") == pl.col("ListingID"))
     return listings, details.with_columns(CountyFIPS=map_counties(details, _county_fips))
+
+
+def _added_listings(one: _Numbered) -> pl.DataFrame:
+    added = one.step.added
+    return one.step.listings.collect()[added[ROW]].with_columns(
+        *added.select("Fingerprint", "ProfileID", "CompanyID"),
+        ListingID=pl.int_range(pl.len()) + one.first_listing,
+        SourceID=one.source,
+        AddedLoad=one.load,
+        FileID=pl.col(FILE) + one.first_file,
+    )
 
 
 def _county_fips(state: str, name: str) -> str | None:
@@ -233,7 +236,7 @@ def _load_row(one: _Numbered, journal: Journal) -> dict[str, Any]:
         "LoadedAt": now(),
         "LoadedBy": journal.run.actor,
         "Workspace": journal.workspace.id,
-        "Release": RELEASE,
+        "Release": __version__,
         "IsSample": int(
             all(is_sample(file.file) for file in files)
             if files
