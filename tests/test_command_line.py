@@ -7,8 +7,6 @@ import sys
 
 import pytest
 
-from core.cli import app
-from core.directory.fields import DIRECTORY
 from tests.support import EXPORTS, HEADER, PROJECT, as_csv, dbe, firm, needs_shared, table
 
 
@@ -139,16 +137,6 @@ def test_help_and_core_stay_light():
         if re.search(r"(import|from) streamlit", path.read_text("utf-8"))
     ]
     assert importers == []
-
-
-def test_the_manual_names_every_command_field_and_rule():
-    manual = "".join(path.read_text("utf-8") for path in (PROJECT / "docs").glob("*.md"))
-    commands = [
-        f"`dbe {command.name or command.callback.__name__}" for command in app.registered_commands
-    ]
-    fields = [f"| `{field.name}` | {field.description} |" for field in DIRECTORY.stored_fields]
-    rules = [f"| {rule.name} | {rule.description[:12]}" for rule in DIRECTORY.rules]
-    assert [line for line in commands + fields + rules if line not in manual] == []
 
 
 def test_the_wheel_works_away_from_the_checkout(texas, tmp_path):

@@ -1,0 +1,47 @@
+"""The manual's examples work, and its lists are whole."""
+
+import re
+
+from core.automation.definition import Pipeline
+from core.cli import app
+from core.directory.fields import DIRECTORY
+from core.mapping.recipe import Recipe
+from tests.support import PROJECT, firm, listing_file, load
+
+PAGES = {path.name: path.read_text("utf-8") for path in (PROJECT / "docs").glob("*.md")}
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)[1]
+
+
+def test_it_names_every_command_field_and_rule():
+    manual = "".join(PAGES.values())
+    commands = [f"`dbe {one.name or one.callback.__name__}" for one in app.registered_commands]
+    fields = [f"| `{field.name}` | {field.description} |" for field in DIRECTORY.stored_fields]
+    rules = [f"| {rule.name} | {rule.description[:12]}" for rule in DIRECTORY.rules]
+    assert [line for line in commands + fields + rules if line not in manual] == []
+
+
+def test_its_recipe_and_pipeline_are_valid():
+    assert Recipe.from_toml(example("loading.md", "toml"), "recipe").fixes[0].set == {
+        "City": "Waco"
+    }
+    assert Pipeline.from_toml(example("pipelines.md", "toml"), "pipeline").lookup.on == {
+        "State": "Code"
+    }
+
+
+def test_its_queries_answer(sqlite):
+    load(
+        sqlite,
+        listing_file(map(firm, range(3))),
+        listing_file([firm(0, agency="NMDOT")], "nm_dbe.csv"),
+    )
+    queries = example("warehouse.md", "sql").replace("dbe.", "").strip(";\n").split(";")
+    with sqlite.database.session() as session:
+        assert [session.connection.exec_driver_sql(query).all() for query in queries] == [
+            [("OK", 1), ("TX", 2)],
+            [("237310", "Highway, Street, and Bridge Construction", 3)],
+            [(1, 2)],
+        ]
