@@ -199,26 +199,29 @@ def _among(column: sa.ColumnElement[Any], values: list[str]) -> Condition:
     )
 
 
-class _Folded(FunctionElement[str]):
-    """Text ready for a LIKE that ignores case."""
+class _Found(FunctionElement[int]):
+    """Of a column, a text and its LIKE pattern: above zero where the column holds the text."""
 
     inherit_cache = True
-    type = sa.Unicode()
+    type = sa.Integer()
 
 
-@compiles(_Folded)
-def _lower(element: _Folded, compiler: SQLCompiler, **options: Any) -> str:
-    return f"lower({compiler.process(element.clauses, **options)})"
+@compiles(_Found)
+def _by_position(element: _Found, compiler: SQLCompiler, **options: Any) -> str:
+    column, text, _ = map(sa.func.lower, element.clauses)
+    is_tsql = compiler.dialect.name == "mssql"
+    position = sa.func.charindex(text, column) if is_tsql else sa.func.strpos(column, text)
+    return compiler.process(position, **options)
 
 
-@compiles(_Folded, "sqlite")
-def _as_it_is(element: _Folded, compiler: SQLCompiler, **options: Any) -> str:
-    # SQLite's LIKE ignores case already, and lowering every capability would triple the time.
-    return compiler.process(element.clauses, **options)
+@compiles(_Found, "sqlite")
+def _by_pattern(element: _Found, compiler: SQLCompiler, **options: Any) -> str:
+    # SQLite's LIKE ignores case already, which saves lowering every capability.
+    column, _, pattern = element.clauses
+    return f"({compiler.process(column.like(pattern, escape='!'), **options)})"
 
 
 def _contains(column: sa.ColumnElement[Any], text: str) -> Condition:
-    escaped = re.sub(r"([%_!])", r"!\1", text.strip().replace("\x00", "")[:200])
-    # T-SQL servers disagree on how to escape brackets, so each stands for any one character.
-    literal = re.sub(r"[][]", "_", escaped)
-    return _Folded(column).like(_Folded(sa.literal(f"%{literal}%", sa.Unicode())), escape="!")
+    wanted = text.strip().replace("\x00", "")[:200]
+    pattern = "%" + re.sub(r"([%_!])", r"!\1", wanted) + "%"
+    return _Found(column, *(sa.literal(part, sa.Unicode(500)) for part in (wanted, pattern))) > 0
