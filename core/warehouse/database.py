@@ -107,7 +107,6 @@ def database_at(address: Address) -> Database:
 class Session:
     def __init__(self, database: Database, connection: sa.Connection) -> None:
         self.database, self.connection, self.dialect = database, connection, database.dialect
-        self._in_transaction = False
 
     def read(self, query: Query) -> pl.DataFrame:
         return pl.concat([empty_result(query), *self.read_in_parts(query)])
@@ -137,11 +136,10 @@ class Session:
     @contextmanager
     def transaction(self, *, staging: bool = False) -> Iterator[None]:
         begin = self.dialect.begin_staging if staging else self.dialect.begin
-        if begin is None or self._in_transaction:
+        if begin is None:
             yield
             return
         self.execute(begin)
-        self._in_transaction = True
         try:
             yield
             self.execute(self.dialect.commit)
@@ -149,8 +147,6 @@ class Session:
             with suppress(SQLAlchemyError):
                 self.execute(self.dialect.rollback)
             raise
-        finally:
-            self._in_transaction = False
 
     def insert(self, table: sa.Table, rows: pl.DataFrame) -> None:
         """Bulk-writes rows that nobody reads yet. Count them before relying on them."""

@@ -53,6 +53,11 @@ class Misfit:
         )
 
 
+def common_remedies(misfits: list[Misfit]) -> list[Remedy]:
+    """The remedies that would cure every one of these."""
+    return [remedy for remedy in Remedy if all(remedy in misfit.remedies for misfit in misfits)]
+
+
 def frame_type_for(column: ColumnInfo) -> pl.DataType:
     if column.type in _INTEGER_RANGES:
         return pl.Int64()

@@ -15,7 +15,15 @@ from core.text import counted, spelling_key
 from core.warehouse import table_ledger
 from core.warehouse.database import Session
 from core.warehouse.dialect import ColumnInfo
-from core.warehouse.fitting import Misfit, Remedy, converted, cut, find_misfits, frame_type_for
+from core.warehouse.fitting import (
+    Misfit,
+    Remedy,
+    common_remedies,
+    converted,
+    cut,
+    find_misfits,
+    frame_type_for,
+)
 from core.warehouse.staging import PREFIX, drop_abandoned, fill, staging_table, verify
 from core.warehouse.table_ledger import WRITTEN
 
@@ -282,7 +290,7 @@ def _apply_remedy(
 
 
 def _explain_misfits(target: TableTarget, misfits: list[Misfit], alters: list[str]) -> str:
-    possible = [remedy for remedy in Remedy if all(remedy in misfit.remedies for misfit in misfits)]
+    possible = common_remedies(misfits)
     lines = [
         f"The data does not fit {target.table}, so nothing was written.",
         *(f"- {misfit}" for misfit in misfits),

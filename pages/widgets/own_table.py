@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.drafts import Draft
-from core.warehouse.fitting import Remedy
+from core.warehouse.fitting import Remedy, common_remedies
 from core.warehouse.user_table import Fit, Mode, TableTarget
 from pages.widgets import session
 from pages.widgets.messages import plain
@@ -58,9 +58,7 @@ def show_fit(draft: Draft, target: TableTarget, fit: Fit) -> None:
     st.warning(
         plain("\n".join([f"Some of the data does not fit {target.table}.", *map(str, fit.misfits)]))
     )
-    possible = [
-        remedy for remedy in Remedy if all(remedy in misfit.remedies for misfit in fit.misfits)
-    ]
+    possible = common_remedies(fit.misfits)
     if fit.alters and Remedy.WIDEN in possible:
         st.code(";\n".join(fit.alters) + ";", "sql")
     index = possible.index(target.misfits) if target.misfits in possible else None

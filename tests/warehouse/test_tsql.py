@@ -16,7 +16,7 @@ from core.warehouse.database import OURS, Session
 from core.warehouse.dialect import ColumnInfo
 from core.warehouse.sqlite import SQLite
 from core.warehouse.user_table import TableTarget, write_table
-from tests.support import act, firm, listing_file, load
+from tests.support import HEADER, act, firm, listing_file, load
 
 LINTER = Linter(dialect="tsql")
 
@@ -51,17 +51,7 @@ def do_everything(warehouse):
         warehouse,
         listing_file(
             [firm(2, capability="curbs")[:-1], firm(3)[:-1], *(twin[:-1] for twin in twins)],
-            header=[
-                "Company Name",
-                "Address",
-                "City",
-                "State",
-                "Zip",
-                "Phone",
-                "Agency",
-                "Certification Type",
-                "Capability",
-            ],
+            header=HEADER[:-1],
         ),
     )
     pairs = review.doubtful_pairs(warehouse)
