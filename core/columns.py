@@ -1,4 +1,7 @@
-"""Operations on whole columns. Every cell is text or null until a field's kind says otherwise."""
+"""Operations on whole columns. Every cell is text or null until a field's kind says otherwise.
+
+Polars works out an expression anew wherever it appears, so whatever is used twice is a Series.
+"""
 
 from collections.abc import Callable
 
@@ -15,11 +18,24 @@ def blank_to_null(text: pl.Expr) -> pl.Expr:
     return pl.when(text != "").then(text)
 
 
-def map_distinct(column: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
-    """Call Python once per distinct value: for columns with few of them, such as states."""
+def only_where(column: pl.Series, kept: pl.Series) -> pl.Series:
+    """Null wherever `kept` is not true."""
+    return column.to_frame().select_seq(pl.when(kept).then(pl.first())).to_series()
+
+
+def rewrite_distinct(column: pl.Series, rewrite: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Rewrite each distinct value once: for columns with few of them, such as cities."""
     values = column.drop_nulls().unique()
-    converted = pl.Series([convert(value) for value in values.to_list()], dtype=pl.String)
-    return column.replace_strict(values, converted, default=None, return_dtype=pl.String)
+    if values.is_empty():
+        return column
+    return column.replace_strict(values, rewrite(values), default=None, return_dtype=pl.String)
+
+
+def map_distinct(column: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
+    """Call Python once per distinct value."""
+    return rewrite_distinct(
+        column, lambda values: pl.Series(list(map(convert, values.to_list())), dtype=pl.String)
+    )
 
 
 def rewrite_where(
@@ -29,6 +45,8 @@ def rewrite_where(
     positions = selected.arg_true()
     if positions.is_empty():
         return column
+    if positions.len() == column.len():
+        return rewrite(column).alias(column.name)
     return column.clone().scatter(positions, rewrite(column.gather(positions)))
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from core.cleaning.address_parts import Parts, split_address
 from core.cleaning.text import PLACEHOLDER
+from core.columns import FILE
 from core.dataset import Columns, Field, Rule
 from core.geography.states import STATES
 
@@ -13,6 +14,7 @@ _STATE_NAMES = "|".join(state.name.replace(".", r"\.") for state in STATES.value
 _ENDS_IN_ZIP = r"[, ][0-9]{5}(-?[0-9]{0,4})(,? [a-z]{2,3}\b.*|, .*)?$"
 _ENDS_IN_STATE = rf", ?([a-z]\.?[a-z]|{_STATE_NAMES})\.?$"
 _ENDS_IN_STATE_NAME = rf"(?i) ({_STATE_NAMES})$"
+_ENDS_A_WHOLE_ADDRESS = r"[A-Za-z.,]\s+[0-9]{5}(-[0-9]{4})?\s*$"
 _MAY_HOLD_A_PLACE = rf"(?i){_ENDS_IN_ZIP}|{_ENDS_IN_STATE}|: "
 _MAY_HOLD_MORE_THAN_A_CITY = r",|[0-9]{5}| [A-Z]{2}$"
 
@@ -24,22 +26,23 @@ def fallback(fields: Sequence[Field]) -> Rule:
         if all(records[name].null_count() == records.height for name in stand_ins.values()):
             return {}
 
-        def is_placed(street: str, city: str, zip_code: str) -> pl.Expr:
-            has_whole_address = pl.col(street).str.contains(
-                r"[A-Za-z.,]\s+[0-9]{5}(-[0-9]{4})?\s*$"
-            )
-            return _is_given(city) | _is_given(zip_code) | has_whole_address.fill_null(False)
+        def is_given(name: str) -> pl.Series:
+            return ~records[name].str.contains(PLACEHOLDER).fill_null(True)
 
-        physical = is_placed("Address", "City", "Zip")
+        def is_placed(street: str, city: str, zip_code: str) -> pl.Series:
+            has_whole_address = records[street].str.contains(_ENDS_A_WHOLE_ADDRESS)
+            return is_given(city) | is_given(zip_code) | has_whole_address.fill_null(False)
+
+        physical, has_street = is_placed("Address", "City", "Zip"), is_given("Address")
+        if (physical & has_street).all():
+            return {}
         mailing = is_placed(stand_ins["Address"], stand_ins["City"], stand_ins["Zip"])
         same_city = (
-            pl.col("City").str.to_lowercase() == pl.col(stand_ins["City"]).str.to_lowercase()
+            records["City"].str.to_lowercase() == records[stand_ins["City"]].str.to_lowercase()
         )
-        adds_the_street = ~_is_given("Address") & _is_given(stand_ins["Address"]) & same_city
-        swap, street_only = records.select(
-            swap=(~physical & mailing) | adds_the_street.fill_null(False),
-            street=~mailing & ~_is_given("Address"),
-        )
+        adds_the_street = ~has_street & is_given(stand_ins["Address"]) & same_city
+        swap = (~physical & mailing) | adds_the_street.fill_null(False)
+        street_only = ~mailing & ~has_street
         return {
             name: pl.when((swap | street_only) if name == "Address" else swap)
             .then(stand_in)
@@ -52,19 +55,17 @@ def fallback(fields: Sequence[Field]) -> Rule:
     )
 
 
-def _is_given(name: str) -> pl.Expr:
-    return ~pl.col(name).str.contains(PLACEHOLDER).fill_null(True)
-
-
 def _address_under_name(records: pl.DataFrame) -> Columns:
-    if records["Address"].count():
+    with_addresses = records[FILE].filter(records["Address"].is_not_null()).unique()
+    lacks_addresses = ~records[FILE].is_in(with_addresses.implode())
+    if not lacks_addresses.any():
         return {}
     name = pl.col("CompanyName")
-    is_label = name.str.contains(r"\S\s*\n.*\n(?s:.*), ?[A-Z]{2},? [0-9]{5}")
+    is_label = name.str.contains(r"\S\s*\n.*\n(?s:.*), ?[A-Z]{2},? [0-9]{5}") & lacks_addresses
     halves = name.str.strip_chars().str.splitn("\n", 2).struct
     return {
         "CompanyName": pl.when(is_label).then(halves[0]).otherwise(name),
-        "Address": pl.when(is_label).then(halves[1]),
+        "Address": pl.when(is_label).then(halves[1]).otherwise("Address"),
     }
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from core.columns import rewrite_where
+from core.columns import only_where, rewrite_where
 from core.dataset import Columns, Rule
 
 _HOST = r"[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]{2,}"
@@ -15,12 +15,7 @@ _PHONE = r"^[2-9][0-9]{2}-[0-9]{3}-[0-9]{4}$"
 def _websites(records: pl.DataFrame) -> Columns:
     def repair(cells: pl.Series) -> pl.Series:
         # The address inside a link, a HYPERLINK formula or a database's `label#address#`.
-        text = pl.coalesce(pl.first().str.extract(_LINKED), pl.first())
-        scheme = (
-            pl.when(text.str.contains(r"(?i)^(https?:?/* ?)*https:?/"))
-            .then(pl.lit("https://"))
-            .otherwise(pl.lit("http://"))
-        )
+        text = cells.str.extract(_LINKED).fill_null(cells)
         bare = (
             text.str.replace(r"(?i)^(web ?site: ?|h?tt?ps?([:;]/*|/+) ?)+", "")
             .str.replace(r"(?i)^www,", "www.")
@@ -29,20 +24,21 @@ def _websites(records: pl.DataFrame) -> Columns:
             .str.strip_chars_end("/.#")
         )
         host = bare.str.replace(r"[/?#].*", "")
-        url = pl.concat_str(scheme, host.str.to_lowercase(), bare.str.strip_prefix(host))
-        is_whole = url.str.contains(_WEBSITE) & ~url.str.contains(r"^https?://www\.[^./]+$")
-        return cells.to_frame().select(pl.when(is_whole).then(url)).to_series()
-
-    return {
-        "Website": rewrite_where(
-            records["Website"], ~records["Website"].str.contains(_WEBSITE), repair
+        is_secure = text.str.contains(r"(?i)^(https?:?/* ?)*https:?/")
+        scheme = pl.when(is_secure).then(pl.lit("https://")).otherwise(pl.lit("http://"))
+        url = pl.select(
+            pl.concat_str(scheme, host.str.to_lowercase(), bare.str.strip_prefix(host))
+        ).to_series()
+        return only_where(
+            url, url.str.contains(_WEBSITE) & ~url.str.contains(r"^https?://www\.[^./]+$")
         )
-    }
+
+    websites = records["Website"]
+    return {"Website": rewrite_where(websites, ~websites.str.contains(_WEBSITE), repair)}
 
 
 def _phones(records: pl.DataFrame) -> Columns:
-    def repair(cells: pl.Series) -> pl.Series:
-        text = pl.first()
+    def repair(text: pl.Series) -> pl.Series:
         # Everything from the first word or second number on is not part of this number.
         digits = (
             text.str.replace(r"\.0$|([0-9]{4})( ?[a-zA-Z,;/(#]| [0-9]{3}[-. ]).*", "$1")
@@ -52,19 +48,12 @@ def _phones(records: pl.DataFrame) -> Columns:
         dashed = pl.concat_str(
             digits.str.head(3), digits.str.slice(3, 3), digits.str.tail(4), separator="-"
         )
-        extension = " x" + text.str.extract(
-            r"[ 0-9,(](?:[xX]|[eE][xX][tT])[a-z.: ]*([0-9]{1,6})\)?$"
-        )
-        is_number = digits.str.contains("^[2-9][0-9]{9}$")
-        return (
-            cells.to_frame()
-            .select(pl.when(is_number).then(dashed + extension.fill_null("")))
-            .to_series()
-        )
+        extension = text.str.extract(r"[ 0-9,(](?:[xX]|[eE][xX][tT])[a-z.: ]*([0-9]{1,6})\)?$")
+        whole = pl.concat_str(dashed, extension, separator=" x", ignore_nulls=True)
+        return only_where(pl.select(whole).to_series(), digits.str.contains("^[2-9][0-9]{9}$"))
 
-    return {
-        "Phone": rewrite_where(records["Phone"], ~records["Phone"].str.contains(_PHONE), repair)
-    }
+    phones = records["Phone"]
+    return {"Phone": rewrite_where(phones, ~phones.str.contains(_PHONE), repair)}
 
 
 def _emails(records: pl.DataFrame) -> Columns:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
-from core.columns import blank_to_null, map_distinct, rewrite_where
+from core.columns import map_distinct, only_where, rewrite_distinct, rewrite_where
 from core.dataset import Columns, Rule
 from core.geography.counties import bare_name, find_county
 from core.geography.states import state_code_despite_typos
-from core.geography.zips import state_by_prefix, zips
+from core.geography.zips import by_zip, state_by_prefix, zips
 
 DERIVED = "Derived"
 _NOT_A_US_STATE = "_not_a_us_state"
@@ -25,17 +25,13 @@ def _states(records: pl.DataFrame) -> Columns:
     return {"State": codes, _NOT_A_US_STATE: codes.is_null() & records["State"].is_not_null()}
 
 
-def five_digits(text: pl.Expr) -> pl.Expr:
+def five_digits(text: pl.Series) -> pl.Series:
     """The ZIP in `21218-`, `787011234` or `8055.0`, with any lost zeros put back."""
     digits = text.str.replace(r"\.0+$|[- ]+[0-9]{0,4}$", "")
-    length = digits.str.len_bytes()
-    padded = (
-        pl.when(length.is_between(7, 9))
-        .then(digits.str.zfill(9).str.head(5))
-        .otherwise(digits.str.zfill(5))
-    )
-    return pl.when(digits.str.contains(r"^([0-9]{3,5}|[0-9]{7,9})$") & (padded != "00000")).then(
-        padded
+    is_long = digits.str.len_bytes() > 5
+    padded = digits.str.zfill(9).str.head(5).zip_with(is_long, digits.str.zfill(5))
+    return only_where(
+        padded, digits.str.contains(r"^([0-9]{3,5}|[0-9]{7,9})$") & (padded != "00000")
     )
 
 
@@ -44,44 +40,35 @@ def _zip_codes(records: pl.DataFrame) -> Columns:
         _NOT_A_US_STATE, default=pl.repeat(False, records.height, eager=True)
     )
     is_odd = ~records["Zip"].str.contains(r"^[0-9]{5}$") | is_foreign | (records["Zip"] == "00000")
-    odd = (
-        records.select("Zip", "State", "City", foreign=is_foreign)
-        .filter(is_odd)
-        .with_columns(new=five_digits(pl.col("Zip")))
-    )
-    new = pl.col("new")
-    lost_a_zero = ~pl.col("Zip").str.starts_with(new)
-    fits_state = new.str.head(3).replace_strict(state_by_prefix(), default=None) == pl.col("State")
-    fits_city = _city_key(_from_zip(new, "City")) == _city_key(pl.col("City"))
-    needs_proof = lost_a_zero | pl.col("foreign")
-    fixed = odd.select(
-        pl.when(~needs_proof | pl.coalesce(fits_state, fits_city)).then(new)
-    ).to_series()
-    return {"Zip": rewrite_where(records["Zip"], is_odd, lambda _: fixed)}
 
+    def repair(given: pl.Series) -> pl.Series:
+        new, odd = five_digits(given), records.select("State", "City").filter(is_odd)
+        usual_state = new.str.head(3).replace_strict(state_by_prefix(), default=None)
+        fits_city = _city_key(by_zip(new, "City")["City"]) == _city_key(odd["City"])
+        lost_a_zero = ~given.str.starts_with(new)
+        needs_proof = lost_a_zero | is_foreign.filter(is_odd)
+        return only_where(new, ~needs_proof | (usual_state == odd["State"]).fill_null(fits_city))
 
-def _from_zip(zip_code: pl.Expr, column: str) -> pl.Expr:
-    return zip_code.replace_strict(zips()["Zip"], zips()[column], default=None)
+    return {"Zip": rewrite_where(records["Zip"], is_odd, repair)}
 
 
 def _fill_from_zip(records: pl.DataFrame) -> Columns:
-    known = records.select("Zip").join(
-        zips().select("Zip", "State", "County"), on="Zip", how="left", maintain_order="left"
-    )
+    known = by_zip(records["Zip"], "State", "County")
     state = records["State"].fill_null(known["State"])
-    county = pl.when(state == known["State"]).then(known["County"])
-    marks = [
-        pl.when(pl.col(name).is_null() & filler.is_not_null()).then(pl.lit(name))
-        for name, filler in (("State", pl.lit(state)), ("County", county))
-    ]
-    return {
-        "State": state,
-        "County": pl.coalesce("County", county),
-        DERIVED: blank_to_null(pl.concat_str(marks, separator="; ", ignore_nulls=True)),
-    }
+    county = records["County"].fill_null(only_where(known["County"], state == known["State"]))
+    gains_state, gains_county = (
+        records[name].is_null() & filled.is_not_null()
+        for name, filled in (("State", state), ("County", county))
+    )
+    derived = (
+        pl.when(gains_state & gains_county).then(pl.lit("State; County"))
+        .when(gains_state).then(pl.lit("State"))
+        .when(gains_county).then(pl.lit("County"))
+    )  # fmt: skip
+    return {"State": state, "County": county, DERIVED: derived}
 
 
-def _city_key(city: pl.Expr) -> pl.Expr:
+def _city_key(city: pl.Series) -> pl.Series:
     return city.str.to_lowercase().str.replace_many(
         ["saint ", "fort ", "mount ", " ", ".", "-", "'", "’", ","],
         ["st", "ft", "mt", "", "", "", "", "", ""],
@@ -92,22 +79,17 @@ def _city_key(city: pl.Expr) -> pl.Expr:
 def _postal_city_names() -> pl.DataFrame:
     """One spelling per name, whatever the state: the one that most ZIP codes use."""
     names = zips().group_by("City").len().sort("len", "City", descending=True)
-    return names.select(key=_city_key(pl.col("City")), postal="City").unique("key", keep="first")
+    return names.select(key=_city_key(names["City"]), postal="City").unique("key", keep="first")
 
 
 def _cities(records: pl.DataFrame) -> Columns:
-    cities = records.select(pl.col("City").drop_nulls().unique()).with_columns(
-        key=_city_key(pl.col("City"))
-    )
-    cities = cities.join(_postal_city_names(), on="key", how="left")
-    own = rewrite_where(
-        cities["City"], cities["postal"].is_null(), lambda names: map_distinct(names, title_case)
-    )
-    return {
-        "City": records["City"].replace_strict(
-            cities["City"], cities["postal"].fill_null(own), default=None, return_dtype=pl.String
-        )
-    }
+    def respell(cities: pl.Series) -> pl.Series:
+        keys = _city_key(cities).to_frame("key")
+        postal = keys.join(_postal_city_names(), on="key", how="left", maintain_order="left")
+        unknown = only_where(cities, postal["postal"].is_null())
+        return postal["postal"].fill_null(map_distinct(unknown, title_case))
+
+    return {"City": rewrite_distinct(records["City"], respell)}
 
 
 def title_case(name: str) -> str:
@@ -121,6 +103,7 @@ def title_case(name: str) -> str:
     )
 
 
+@lru_cache(maxsize=20_000)
 def _county_name(state: str, text: str) -> str | None:
     name = _DISTRICT.sub("", text)
     if _NOT_A_COUNTY.fullmatch(name):
@@ -136,9 +119,9 @@ def map_counties(records: pl.DataFrame, convert: Callable[[str, str], str | None
 
 
 def _counties(records: pl.DataFrame) -> Columns:
-    state = pl.col("State")
-    if records["State"].has_nulls():
-        state = pl.coalesce(state, _from_zip(pl.col("Zip"), "State"))
+    state = records["State"]
+    if state.has_nulls():
+        state = state.fill_null(by_zip(records["Zip"], "State")["State"])
     return {"County": map_counties(records.select(state, "County"), _county_name)}
 
 

@@ -8,14 +8,14 @@ from functools import partial
 
 import polars as pl
 
-from core.columns import blank_to_null, map_distinct, rewrite_where
+from core.columns import blank_to_null, map_distinct, only_where, rewrite_where
 from core.dataset import Columns, Field, Rule
 
 _INVISIBLE = r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 _ODD_SPACE = r"[\x00-\x09\x0b-\x1f\x7f-\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 _FULL_WIDTH = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
-_UNTIDY = rf'^ | $|  |\n|{_ODD_SPACE}|{_INVISIBLE}|[\uff01-\uff5e]|_x00|^="'
+_UNTIDY = rf'  |\n|{_ODD_SPACE}|{_INVISIBLE}|[\uff01-\uff5e]|_x00|^="'
 _BREAK_TAG = r"(?i:<br ?/?>|</(?:p|div|li)>)"
 _OTHER_TAG = r"(?i:</?(?:b|i|u|p|em|strong|span|font|div|ul|ol|li)(?: [a-z-]+=[^<>]*)?>)"
 _ENTITY = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
@@ -29,10 +29,8 @@ PLACEHOLDER = (
 def spaces(fields: Sequence[Field]) -> Rule:
     def apply(records: pl.DataFrame) -> Columns:
         return {
-            field.name: rewrite_where(
-                records[field.name], selected, partial(tidy, joiner=field.joiner)
-            )
-            for field, selected in _matching(records, fields, _UNTIDY)
+            field.name: tidy(records[field.name], field.joiner)
+            for field in _filled(records, fields)
         }
 
     return Rule("spaces", "Trims, and removes odd spaces and control characters", apply)
@@ -74,32 +72,35 @@ def trim(fields: Sequence[Field]) -> Rule:
 
 
 def tidy(cells: pl.Series, joiner: str | None) -> pl.Series:
-    text = (
-        pl.first()
-        .str.replace_all(f"{_INVISIBLE}|{_COLOUR_CODE}", "")
-        .str.replace_many(_FULL_WIDTH)
-        .str.replace_all(rf"{_ODD_SPACE}|_x00[01][0-9A-F]_", " ")
-        .str.strip_chars()
-        .str.replace(r'^="(.*)"$', "$1")
-    )
-    if joiner:
-        # A break after punctuation, or mid-sentence, is only a wrapped line.
-        text = text.str.replace_all(r"([,;:&/-]) *\n\s*| \n([a-z])", "$1 $2").str.replace_all(
-            r" *\n\s*", joiner
+    def within(untidy: pl.Series) -> pl.Series:
+        text = (
+            untidy.str.replace_all(f"{_INVISIBLE}|{_COLOUR_CODE}", "")
+            .str.replace_many(_FULL_WIDTH)
+            .str.replace_all(rf"{_ODD_SPACE}|_x00[01][0-9A-F]_", " ")
+            .str.strip_chars()
+            .str.replace(r'^="(.*)"$', "$1")
         )
-    return (
-        cells.to_frame()
-        .select(blank_to_null(text.str.replace_all(r"\s\s+|\n", " ").str.strip_chars()))
-        .to_series()
-    )
+        if joiner:
+            # A break after punctuation, or mid-sentence, is only a wrapped line.
+            text = text.str.replace_all(r"([,;:&/-]) *\n\s*| \n([a-z])", "$1 $2")
+            text = text.str.replace_all(r" *\n\s*", joiner)
+        return text.str.replace_all(r"\s\s+|\n", " ").str.strip_chars()
+
+    trimmed = cells.str.strip_chars()
+    text = rewrite_where(trimmed, trimmed.str.contains(_UNTIDY), within)
+    return only_where(text, text != "")
+
+
+def _filled(records: pl.DataFrame, fields: Sequence[Field]) -> list[Field]:
+    return [field for field in fields if records[field.name].null_count() < records.height]
 
 
 def _matching(
     records: pl.DataFrame, fields: Sequence[Field], pattern: str
 ) -> list[tuple[Field, pl.Series]]:
     """The fields with any matching cell, and which cells those are."""
-    filled = [field for field in fields if records[field.name].null_count() < records.height]
-    matches = records.select(pl.col(field.name).str.contains(pattern) for field in filled)
+    filled = _filled(records, fields)
+    matches = records.select_seq(pl.col(field.name).str.contains(pattern) for field in filled)
     return [(field, found) for field, found in zip(filled, matches, strict=True) if found.any()]
 
 

@@ -80,7 +80,9 @@ def places(fields: Sequence[Field]) -> Rule:
                     records[field.name], lambda text: state_code(text) or text
                 )
             elif field.kind is Kind.ZIP:
-                columns[field.name] = pl.coalesce(five_digits(pl.col(field.name)), field.name)
+                columns[field.name] = five_digits(records[field.name]).fill_null(
+                    records[field.name]
+                )
         return columns
 
     return Rule("places", "Writes states as two letters and ZIP codes as five digits", apply)

@@ -5,7 +5,7 @@ Warehouses store these keys, so a change here needs a migration that recomputes 
 
 import polars as pl
 
-from core.columns import blank_to_null, rewrite_where
+from core.columns import only_where, rewrite_where
 
 _LEGAL_FORMS = (
     "inc", "incorporated", "llc", "corp", "corporation", "co", "company", "ltd", "limited", "llp",
@@ -27,39 +27,48 @@ _SHARED_DOMAINS = (
     "na", "website",
 )  # fmt: skip
 _WITH_OR_WITHOUT_DOTS = "|".join(r"\.?".join(form) for form in _LEGAL_FORMS)
+_ASCII_PUNCTUATION = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 
 
-def _decomposed(cells: pl.Series) -> pl.Series:
-    is_accented = cells.str.len_bytes() != cells.str.len_chars()
-    return rewrite_where(cells, is_accented, lambda accented: accented.str.normalize("NFKD"))
-
-
-def _letters(text: pl.Expr, ignoring: str) -> pl.Expr:
-    """Letters and digits only, without accents or the ignored words. Expects lower case."""
-    plain = text.map_batches(_decomposed, pl.String, is_elementwise=True)
-    return plain.str.replace_all(rf"(?-u:\b(?:{ignoring})\b)|[^\pL\pN]+", "")
-
-
-def spelling(text: pl.Expr) -> pl.Expr:
+def spelling(text: pl.Series) -> pl.Series:
     """The text without case, spaces or punctuation, nor `and` for `&`."""
     return _letters(text.str.to_lowercase(), "and")
 
 
-def name(text: pl.Expr) -> pl.Expr:
+def name(text: pl.Series) -> pl.Series:
     """A company's name without its legal form: `The Acme Co., LLC` gives `acme`."""
     legal_form = rf"(?:[ ,.(-]+(?:{_WITH_OR_WITHOUT_DOTS}))+[ ,.)]*$"
     bare = text.str.to_lowercase().str.replace(legal_form, "").str.strip_prefix("the ")
-    return blank_to_null(_letters(bare, "and"))
+    key = _letters(bare, "and")
+    return only_where(key, key != "")
 
 
-def street(text: pl.Expr) -> pl.Expr:
+def street(text: pl.Series) -> pl.Series:
     """`1 North Elm Street, Suite 4` and `1 N. Elm St #4` give the same key."""
     letters = _letters(text.str.to_lowercase(), "suite|ste|unit|apt|apartment")
-    return blank_to_null(letters.str.replace_many(_STREET_WORDS, leftmost=True))
+    return only_where(letters.str.replace_many(_STREET_WORDS, leftmost=True), letters != "")
 
 
-def web_domain(website: pl.Expr) -> pl.Expr:
+def web_domain(website: pl.Series) -> pl.Series:
     """The website's host, unless it is one that unrelated companies share."""
-    host = website.str.split("/").list.get(2, null_on_oob=True).str.strip_prefix("www.")
+    host = website.str.split_exact("/", 2).struct[2].str.strip_prefix("www.")
     shared = [f"{name}.{ending}" for name in _SHARED_DOMAINS for ending in ("com", "net", "ee")]
-    return pl.when(~host.is_in(shared)).then(host)
+    return only_where(host, ~host.is_in(shared))
+
+
+def _letters(lowered: pl.Series, ignoring: str) -> pl.Series:
+    """Letters and digits only, without accents or the ignored words."""
+
+    def strip(cells: pl.Series) -> pl.Series:
+        is_unusual = cells.str.len_bytes() != cells.str.len_chars()
+        plain = rewrite_where(
+            cells,
+            is_unusual | cells.str.contains("\x00", literal=True),
+            lambda odd: odd.str.normalize("NFKD").str.replace_all(r"[^ -~\pL\pN]+", " "),
+        )
+        # As one text, a column loses its punctuation four times as fast as cell by cell.
+        joined = plain.str.join("\x00").str.replace_all(rf"(?-u:\b(?:{ignoring})\b)", "")
+        letters = pl.Series([joined.cast(pl.Binary)[0].translate(None, _ASCII_PUNCTUATION)])
+        return letters.cast(pl.String).str.split("\x00").explode()
+
+    return rewrite_where(lowered, lowered.is_not_null(), strip)

@@ -12,6 +12,8 @@ from core.columns import (
     blank_to_null,
     fingerprint,
     map_distinct,
+    only_where,
+    rewrite_distinct,
     union_of_lists,
 )
 from core.directory import keys
@@ -37,12 +39,11 @@ def to_listings(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_keys(rows: pl.DataFrame) -> pl.DataFrame:
-    keyed = rows.with_columns(
-        SpellingKey=fingerprint(
-            pl.coalesce(blank_to_null(keys.spelling(pl.col("CompanyName"))), "CompanyName")
-        ),
-        StreetKey=keys.street(pl.col("Address")),
-        CityKey=keys.spelling(pl.col("City")),
+    spelling = keys.spelling(rows["CompanyName"])
+    keyed = rows.with_columns_seq(
+        SpellingKey=fingerprint(pl.coalesce(only_where(spelling, spelling != ""), "CompanyName")),
+        StreetKey=keys.street(rows["Address"]),
+        CityKey=rewrite_distinct(rows["City"], keys.spelling),
     )
     return keyed.with_columns(AddressKey=fingerprint("StreetKey", "CityKey", "State", "Zip"))
 

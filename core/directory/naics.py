@@ -6,7 +6,7 @@ from functools import cache
 
 import polars as pl
 
-from core.columns import LIST_SEPARATOR, blank_to_null, rewrite_where
+from core.columns import LIST_SEPARATOR, only_where, rewrite_distinct, rewrite_where
 from core.dataset import Columns, Rule
 from core.directory import DATA
 
@@ -35,6 +35,11 @@ def _sectors() -> list[str]:
     return [code for code in titles() if len(code) == 2]
 
 
+@cache
+def _short_codes() -> list[str]:
+    return [code for code in titles() if len(code) < 6]
+
+
 def holds_a_code(text: str) -> bool:
     found = re.match(r"(?i)(?:naics\W*)?(\d{6})\b", text)
     return bool(found and found[1][:3] in titles())
@@ -53,31 +58,43 @@ def _codes(records: pl.DataFrame) -> Columns:
     listed = rewrite_where(
         records["NAICS"], records["NAICS"].str.contains(_BARE_NUMBERS), _separate_numbers
     )
-    in_prose = records["Capability"].str.extract_all(_CODE_IN_PROSE).list.join(";")
-    text = pl.select(
-        blank_to_null(pl.concat_str(listed, in_prose, separator=";", ignore_nulls=True))
-    ).to_series()
-    text = rewrite_where(
-        text,
-        text.str.contains("(?i)nigp|unspsc|naics"),
-        lambda cells: cells.str.replace_all(
-            r"(?i)(nigp|unspsc)[ :#-]*[0-9-]+|naics( codes?)?[ :#-]*", ";"
-        ),
+    prose = records["Capability"]
+    # Each of these is found by a quick scan; one pattern for both has to weigh every letter.
+    may_name_codes = prose.str.contains("[0-9]{6}") | prose.str.contains("(?i-u)naics")
+    in_prose = rewrite_where(
+        only_where(prose, may_name_codes),
+        may_name_codes,
+        lambda cells: cells.str.extract_all(_CODE_IN_PROSE).list.join(";"),
     )
+    text = pl.select(pl.concat_str(listed, in_prose, separator=";", ignore_nulls=True))
+    return {"NAICS": rewrite_distinct(text.to_series(), _sorted_codes)}
+
+
+def _sorted_codes(cells: pl.Series) -> pl.Series:
+    text = cells.str.replace_all(r"(?i)(?:nigp|unspsc)[ :#-]*[0-9-]+|naics(?: codes?)?[ :#-]*", ";")
     # A short code must open its entry, so that `24 hour towing` in a title is not one.
-    numbers = text.str.extract_all(r"[0-9]{6,}|(^|[;,|/]) ?[0-9]{2,}")
-    code = pl.element().str.strip_chars(" ;,|/")
-    is_code = pl.element().is_in(list(titles())) | (
-        (pl.element().str.len_bytes() == 6) & pl.element().str.head(2).is_in(_sectors())
+    numbers = text.str.extract_all(r"[0-9]{6,}|(?:^|[;,|/]) ?[0-9]{2,}")
+    code = pl.col("code")
+    found = (
+        pl.DataFrame({"code": numbers})
+        .with_row_index("cell")
+        .explode("code")
+        .with_columns(code.str.strip_chars(" ;,|/"))
+        .filter(
+            ((code.str.len_bytes() == 6) & code.str.head(2).is_in(_sectors()))
+            | code.is_in(_short_codes())
+        )
+        .with_columns(
+            order=code.str.pad_end(6, "0").cast(pl.Int64) * 8
+            + code.str.len_bytes()
+            + pl.col("cell").cast(pl.Int64) * 2**23
+        )
+        .sort("order")
+        .filter(pl.col("order").diff().ne_missing(0))
+        .group_by("cell", maintain_order=True)
+        .agg(code)
     )
-    codes = (
-        numbers.list.eval(code)
-        .list.filter(is_code)
-        .list.unique()
-        .list.sort()
-        .list.join(LIST_SEPARATOR)
-    )
-    return {"NAICS": blank_to_null(pl.lit(codes))}
+    return cells.clear(cells.len()).scatter(found["cell"], found["code"].list.join(LIST_SEPARATOR))
 
 
 NAICS_CODES = Rule(

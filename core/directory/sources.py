@@ -72,9 +72,8 @@ class SourceBook:
         cells = table.records.with_columns(
             field_text(DIRECTORY.field(name), recipe, table.layout.headers) for name in telling
         )
-        names = cells.select(
-            fingerprint(keys.spelling(pl.col("CompanyName").drop_nulls())).unique()
-        ).to_series()
+        spellings = keys.spelling(cells["CompanyName"].drop_nulls())
+        names = pl.select(fingerprint(pl.lit(spellings))).to_series().unique()
         traits = Traits(
             agencies=list(dict.fromkeys(filter(None, map(slug, _commonest(cells["Agency"]))))),
             programs=sorted(

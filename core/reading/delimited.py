@@ -1,26 +1,27 @@
 """Delimited text, read so that a bad quote costs one record and never its neighbours.
 
 CSV parsers let an unclosed quote swallow the rows after it, and report no line numbers. So the
-text is first cut into records by a pattern, and only well-formed records reach the parser.
+text is first cut into records, and only well-formed records reach the parser.
 """
 
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from typing import cast
 
+import numpy as np
 import polars as pl
 
 from core import limits
-from core.columns import LINE, rewrite_where
-from core.reading.table import TEXT, WIDTH, Grid, Row, Vocabulary
+from core.columns import LINE
+from core.reading.misquoted import WELL_QUOTED, requote
+from core.reading.quoting import Lines
+from core.reading.table import END, START, WIDTH, Grid, Row, Vocabulary
 
 SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
 _SAMPLE_LINES = 120
 _SAMPLE_CHARACTERS = 400_000
-_END_OF_RECORD = "\x02\x03"
-_WELL_QUOTED = r'"[^"]*(?:""[^"]*)*"'
-_WRAPPED_LINE = re.compile(rf"(?m)^{_WELL_QUOTED}(?=\r?$)")
+_WRAPPED_LINE = re.compile(rf"(?m)^{WELL_QUOTED}(?=\r?$)")
 
 csv.field_size_limit(_SAMPLE_CHARACTERS + 1)
 
@@ -55,136 +56,50 @@ def without_line_quotes(text: str, vocabulary: Vocabulary) -> str:
 
 def read_delimited(text: str, separator: str) -> Grid:
     widths = [len(row) for row in _parse_sample(_sample(text), separator)]
-    # A spare column shows which later rows overflow.
-    width = max(widths, default=0) + 1
-    limits.enforce_shape(text.count("\n", 0, _SAMPLE_CHARACTERS), width - 1)
+    widest, usual_width = max(widths, default=0), max(Counter(widths), key=widths.count, default=0)
+    limits.enforce_shape(text.count("\n", 0, _SAMPLE_CHARACTERS), widest)
+    lines = Lines(_with_plain_breaks(text), separator, usual_width)
+    limits.enforce_shape(lines.likely_records, widest)
 
-    syntax = _Syntax(separator)
-    records = syntax.cut(text)
-    limits.enforce_shape(records.len(), width - 1)
-    records = _free_swallowed_rows(records, syntax, Counter(widths).most_common(1)[0][0])
-    well_formed = records.str.ends_with("\n")
-    line_count = records.str.count_matches("\n", literal=True).cast(pl.Int64) + ~well_formed
-    found = pl.DataFrame(
-        {
-            LINE: line_count.cum_sum() - line_count + 1,
-            TEXT: records,
-            "repaired": rewrite_where(records, ~well_formed, syntax.requote),
-        }
-    )
-    unreadable = found.filter(pl.col("repaired").is_null()).select(LINE, TEXT).rows()
-    found = found.drop_nulls("repaired")
-    cells, counts = _parse(found["repaired"], separator, width)
-    return Grid(cells, found.select(LINE, TEXT, counts.alias(WIDTH)), unreadable=unreadable)
-
-
-@dataclass(frozen=True)
-class _Syntax:
-    separator: str
-
-    @property
-    def loose_cell(self) -> str:
-        """A cell as careless exporters write it: `"Al "Red" Smith"`, `12" pipe`, ` "padded" `.
-
-        A stray quote never touches a separator or line end from the inside, which is how it
-        differs from the quote that opens the next cell.
-        """
-        stop = re.escape(self.separator)
-        plain = rf'[^"{stop}\n]'
-        with_strays = rf'"+[^"]*{plain}"+(?:{plain}(?:[^"]*{plain})?"+)*(?:{plain}[^"]*"+)?'
-        unquoted = rf'(?:(?:"[^"{stop}\n]*")? *[^" {stop}\n][^{stop}\n]*| *)'
-        return rf"(?: *{_WELL_QUOTED} *| *{with_strays} *|{unquoted})"
-
-    def cut(self, text: str) -> pl.Series:
-        """The text's records. Only the well-formed ones keep their final line break."""
-        stop = re.escape(self.separator)
-        strict, loose = rf'(?:{_WELL_QUOTED}|[^"{stop}\n]*)', self.loose_cell
-        record = rf"(?m)^(?:(?:{strict}{stop})*{strict}\n|(?:{loose}{stop})*{loose}$|[^\n]+)"
-        whole = pl.Series([text if text.endswith(("\n", "\r")) else text + "\n"])
-        records = whole.str.replace_all(r"\r{1,2}\n|\r", "\n").str.extract_all(record).explode()
-        return records.filter(records != "")
-
-    def requote(self, records: pl.Series) -> pl.Series:
-        """Loose records in well-formed quoting; null where a quote never closes."""
-        cell = re.compile(rf"({self.loose_cell})(?:{re.escape(self.separator)}|(\Z))")
-        return pl.Series([self._requote(record, cell) for record in records], dtype=pl.String)
-
-    def _requote(self, record: str, cell: re.Pattern[str]) -> str | None:
-        limits.enforce(len(record), 2 * limits.CELL_CHARACTERS, "characters in a misquoted row")
-        cells, position = [], 0
-        while match := cell.match(record, position):
-            text = match[1].strip(" ")
-            if len(text) > 1 and text[0] == text[-1] == '"':
-                text = text[1:-1].replace('""', '"')
-            cells.append('"' + text.replace('"', '""') + '"')
-            if match[2] is not None:
-                return self.separator.join(cells) + "\n"
-            position = match.end()
-        return None
-
-
-def _free_swallowed_rows(records: pl.Series, syntax: _Syntax, width: int) -> pl.Series:
-    """Undo an unclosed quote that a later one, such as an inch mark, happened to close.
-
-    The sign is a record of several lines, each of which is as wide as a whole row.
-    """
-    if width < 3:
-        return records
-    stop = re.escape(syntax.separator)
-    cell = rf'(?:"[^"\n]*"|[^{stop}\n]*)'
-    full_line = rf"(?:{cell}{stop}){{{min(width, 40) - 1},}}{cell}"
-    spanning = records.str.count_matches("\n", literal=True) + ~records.str.ends_with("\n") > 1
-    suspects = spanning.arg_true()
-    suspects = suspects.filter(
-        records[suspects].str.contains(rf"^(?:{full_line}\n+)+{full_line}\n?$")
-    )
-    if suspects.is_empty():
-        return records
-    freed = records.to_list()
-    for at in reversed(suspects.to_list()):
-        lines = freed[at].removesuffix("\n").split("\n")
-        if all(
-            len(next(csv.reader([line], delimiter=syntax.separator))) == width
-            for line in lines[1:]
-            if line
-        ):
-            # Without its line break a line counts as loose, and is judged on its own.
-            freed[at : at + 1] = [line or "\n" for line in lines]
-    return pl.Series(freed, dtype=pl.String)
-
-
-def _parse(records: pl.Series, separator: str, width: int) -> tuple[pl.DataFrame, pl.Series]:
-    """The records' cells, and how many each has, which a marker after the last one shows."""
-    if records.is_empty():
-        return pl.DataFrame(), pl.Series(dtype=pl.Int32)
-    marked = records.str.strip_suffix("\n").str.join(f"{separator}{_END_OF_RECORD}\n")
-    names = [str(position) for position in range(width + 1)]
-    parsed = pl.read_csv(
-        b"".join(
-            [
-                separator.join(names).encode(),
-                b"\n",
-                marked.cast(pl.Binary)[0],
-                f"{separator}{_END_OF_RECORD}\n".encode(),
-            ]
-        ),
-        separator=separator,
-        infer_schema=False,
-        truncate_ragged_lines=True,
-    )
-    ends = parsed.select(pl.all().eq_missing(_END_OF_RECORD))
-    ending_here = [
-        name
-        for name, any_ends in zip(names, ends.select(pl.all().any()).row(0), strict=True)
-        if any_ends
+    # Two spare columns show which later rows overflow.
+    pieces: list[bytes | memoryview] = [
+        separator.join(map(str, range(widest + 2))).encode() + b"\n"
     ]
-    counts = ends.select(
-        pl.coalesce(
-            *(pl.when(name).then(int(name)) for name in ending_here), pl.repeat(width + 1, pl.len())
-        )
+    records, unreadable, line = [], [], 0
+    while line < lines.count:
+        first_lines, cell_counts = lines.well_formed_from(line)
+        piece = lines.between(line, first_lines[-1])
+        if not len(cell_counts):
+            cells, line_count = requote(lines, line, separator, usual_width)
+            if cells is None:
+                unreadable.append((line + 1, str(lines.between(line, line + 1)[:-1], "utf-8")))
+                line += 1
+                continue
+            first_lines, cell_counts = np.array([line, line + line_count]), np.array([len(cells)])
+            piece = memoryview(separator.encode().join(cells) + b"\n")
+        pieces.append(piece)
+        records.append((first_lines[:-1], first_lines[1:], cell_counts))
+        line = int(first_lines[-1])
+    if not records:
+        return Grid.of_rows([])
+
+    first, after, counts = map(np.concatenate, zip(*records, strict=True))
+    limits.enforce_shape(len(first), widest)
+    parsed = pl.read_csv(
+        b"".join(pieces), separator=separator, infer_schema=False, truncate_ragged_lines=True
     )
-    cells = parsed.with_columns(pl.when(~ends[name]).then(name).alias(name) for name in ending_here)
-    return cells, counts.to_series()
+    origins = {
+        LINE: first + 1,
+        WIDTH: counts.clip(max=parsed.width),
+        START: lines.starts[first],
+        END: lines.starts[after],
+    }
+    return Grid(parsed, pl.DataFrame(origins), unreadable=unreadable, data=lines.data)
+
+
+def _with_plain_breaks(text: str) -> bytes:
+    whole = pl.Series([text if text.endswith(("\n", "\r")) else text + "\n"])
+    return cast(bytes, whole.str.replace_all(r"\r{1,2}\n|\r", "\n").cast(pl.Binary)[0])
 
 
 def _sample(text: str) -> list[str]:

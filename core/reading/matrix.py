@@ -6,7 +6,7 @@ from core.columns import LINE
 from core.document import Document
 from core.problems import Refusal
 from core.reading.formats import read_grids
-from core.reading.table import TEXT, WIDTH, Layout, LeftOut, Table, Vocabulary
+from core.reading.table import WIDTH, Layout, LeftOut, Table, Vocabulary
 
 
 class Matrix(Document):
@@ -32,12 +32,11 @@ def read_matrix(data: bytes, matrix: Matrix) -> Table:
     damaged = [LeftOut(line, "a quote never closes", text) for line, text in grid.unreadable]
     if WIDTH in grid.origins:
         is_whole = grid.origins[WIDTH] == grid.origins[WIDTH][0]
-        ragged = grid.origins.filter(
-            ~is_whole & (grid.origins[TEXT].str.strip_chars(" ,;\t\n") != "")
-        )
+        ragged = (~is_whole).arg_true()
         damaged += [
             LeftOut(line, "it is not as wide as the first row", text[:200])
-            for line, text in ragged.select(LINE, TEXT).rows()
+            for line, text in zip(grid.origins[LINE][ragged], grid.texts(ragged), strict=True)
+            if text.strip(" ,;\t\n")
         ]
 
     has_labels = pl.Series(first[:1]).cast(pl.Float64, strict=False).has_nulls()

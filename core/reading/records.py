@@ -1,6 +1,7 @@
 """Sorts the rows under a header into records, damaged records and rows to leave out."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
@@ -12,7 +13,7 @@ from core.problems import Refusal
 from core.reading.header import Header, find_header, unique_names
 from core.reading.notes import SparseRow, is_total, reasons_to_leave_out
 from core.reading.ragged import find_ragged
-from core.reading.table import TEXT, WIDTH, Grid, Layout, LeftOut, Table, Vocabulary
+from core.reading.table import END, START, WIDTH, Grid, Layout, LeftOut, Table, Vocabulary
 from core.text import spelling_key
 
 _SPARSE = 3
@@ -36,7 +37,7 @@ def extract_table(
     above += [text for line, text in grid.unreadable if line < first_line]
     banner = [*grid.preface, *filter(None, above)]
 
-    body = Grid(grid.cells.slice(header.end), grid.origins.slice(header.end))
+    body = replace(grid, cells=grid.cells[header.end :], origins=grid.origins[header.end :])
     is_filled = body.cells.select((pl.all().str.strip_chars_start() != "").fill_null(False))
     fill = is_filled.select(pl.sum_horizontal(pl.all().cast(pl.Int32))).to_series()
     notes = _repeated_headers(body, grid, header)
@@ -49,7 +50,7 @@ def extract_table(
 
     damaged = [
         LeftOut(lines[header.end + at], why, text.strip())
-        for (at, why), text in zip(ragged.items(), _texts(body, list(ragged)), strict=True)
+        for (at, why), text in zip(ragged.items(), body.texts(list(ragged)), strict=True)
     ]
     damaged += [
         LeftOut(line, "a quote never closes", text)
@@ -77,12 +78,6 @@ def extract_table(
     )
 
 
-def _texts(body: Grid, positions: list[int]) -> list[str]:
-    if TEXT in body.origins:
-        return body.origins[TEXT].gather(positions).to_list()
-    return [" | ".join(row) for row in body.rows(positions)]
-
-
 def _under_another_header(
     body: Grid, header: Header, is_record: pl.Series, vocabulary: Vocabulary
 ) -> dict[int, str]:
@@ -99,7 +94,7 @@ def _under_another_header(
 
 
 def _enforce_cell_length(grid: Grid) -> None:
-    longest_row = grid.origins[TEXT].str.len_bytes().max() if TEXT in grid.origins else None
+    longest_row = (grid.origins[END] - grid.origins[START]).max() if START in grid.origins else None
     if not isinstance(longest_row, int) or longest_row > limits.CELL_CHARACTERS:
         longest = grid.cells.select(pl.all().str.len_chars().max().fill_null(0)).row(0)
         limits.enforce(max(longest), limits.CELL_CHARACTERS, "characters in one cell")

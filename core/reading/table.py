@@ -10,7 +10,7 @@ from core import limits
 from core.columns import LINE
 
 WIDTH = "_width"
-TEXT = "_text"
+START, END = "_start", "_end"
 Row = list[str]
 
 
@@ -43,12 +43,13 @@ class Grid:
     cells: pl.DataFrame
     """One text column per position."""
     origins: pl.DataFrame
-    """Each row's line; for delimited text also its own count of cells and its raw text."""
+    """Each row's line; for delimited text also its count of cells and its place in `data`."""
     sheet: str | None = None
     unreadable: list[tuple[int, str]] = field(default_factory=list)
     """The line and text of each row with a quote that never closes."""
     preface: list[str] = field(default_factory=list)
     """Text that stands outside the grid, above it."""
+    data: bytes = b""
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], sheet: str | None = None) -> "Grid":
@@ -68,6 +69,13 @@ class Grid:
             [" ".join(cell.split()) if cell else "" for cell in row]
             for row in self.cells[positions].rows()
         ]
+
+    def texts(self, positions: Sequence[int] | pl.Series) -> list[str]:
+        """A few rows as the file has them."""
+        if START not in self.origins:
+            return [" | ".join(row) for row in self.rows(positions)]
+        spans = self.origins[positions, [START, END]].rows()
+        return [self.data[start:end].decode() for start, end in spans]
 
 
 @dataclass(frozen=True)

@@ -24,14 +24,14 @@ def profiles_of(listings: pl.DataFrame) -> pl.DataFrame:
     def hashed(value: pl.Expr, *context: str) -> pl.Expr:
         return pl.when(value.is_not_null()).then(fingerprint(value, *context))
 
-    profiles = listings.select(
+    profiles = listings.select_seq(
         "State",
-        Name=pl.coalesce(keys.name(pl.col("CompanyName")), "CompanyName"),
-        TradeName=keys.name(pl.col("DBAName")),
+        Name=pl.coalesce(keys.name(listings["CompanyName"]), "CompanyName"),
+        TradeName=keys.name(listings["DBAName"]),
         Phone=hashed(pl.col("Phone").str.head(12)),
         Email=hashed(pl.col("Email")),
         Street=hashed(pl.col("StreetKey").str.head(_STREET_WITHOUT_UNIT), "CityKey", "State"),
-        Domain=hashed(keys.web_domain(pl.col("Website"))),
+        Domain=hashed(pl.lit(keys.web_domain(listings["Website"]))),
         Zip=hashed(pl.col("Zip")),
         # Where a list gives no place within the state, the state is all there is to go on.
         City=pl.when(pl.col("CityKey").is_not_null() | pl.col("Zip").is_null()).then(
