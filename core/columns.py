@@ -3,7 +3,8 @@
 Polars works out an expression anew wherever it appears, so whatever is used twice is a Series.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Sized
+from itertools import accumulate, pairwise
 
 import polars as pl
 import polars_hash
@@ -48,6 +49,11 @@ def rewrite_where(
     if positions.len() == column.len():
         return rewrite(column).alias(column.name)
     return column.clone().scatter(positions, rewrite(column.gather(positions)))
+
+
+def split_like(column: pl.Series, parts: Sequence[Sized]) -> list[pl.Series]:
+    """Undoes a concatenation of these parts."""
+    return [column[start:end] for start, end in pairwise(accumulate(map(len, parts), initial=0))]
 
 
 def fingerprint(*parts: pl.Expr | str) -> pl.Expr:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,6 +22,22 @@ def map_ahead(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def in_background(work: Callable[[Item], object]) -> Iterator[Callable[[Item], None]]:
+    """Yields what hands an item to another thread, once that has finished with the last one."""
+    pending: list[Future[object]] = []
+
+    def hand_over(item: Item) -> None:
+        if pending:
+            pending.pop().result()
+        pending.append(thread.submit(work, item))
+
+    with ThreadPoolExecutor(1) as thread:
+        yield hand_over
+        if pending:
+            pending.pop().result()
 
 
 def batched(

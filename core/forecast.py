@@ -39,7 +39,7 @@ def forecast(workspace: Workspace, warehouse: Warehouse, draft: Draft) -> Foreca
         return Forecast(sources, [], guards.rejections(files) + stops, fit)
 
     with loading.prepared(workspace, warehouse, inputs) as ready:
-        outlook = loading.preview(warehouse, ready)
+        outlook = loading.preview(workspace, warehouse, ready)
         fit, stops = None, []
         if draft.directory_target:
             staying = exports.directory(warehouse).filter(

@@ -20,6 +20,7 @@ from core.concurrency import batched, map_ahead
 from core.dataset import Dataset
 from core.dates import find_date
 from core.intake import Cleaned, Examined, Input, Memory
+from core.limits import MEGABYTE
 from core.mapping.apply import Mapped, apply_recipe
 from core.mapping.follow import follow, same_layout
 from core.mapping.headers import vocabulary
@@ -41,6 +42,7 @@ from core.storage.file import naming
 
 _RECORDS_PER_BATCH = 12_000
 """Small files are cleaned together, because each rule has a fixed cost however few the rows."""
+_BYTES_HELD = 64 * MEGABYTE
 
 Ready = tuple[Examined, Mapped]
 
@@ -204,7 +206,7 @@ def merge_parts(dataset: Dataset, parts: list[Cleaned]) -> list[Cleaned]:
 def prepare(
     dataset: Dataset, inputs: list[Input], memory: Memory, spill_to: Path | None = None
 ) -> Iterator[Cleaned]:
-    """Every stage for every file, in order. With `spill_to`, rows wait on disk."""
+    """Every stage for every file, in order. With `spill_to`, many rows wait on disk."""
 
     def ready() -> Iterator[Ready]:
         tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs)
@@ -215,11 +217,9 @@ def prepare(
     def finish(numbered: tuple[int, list[Ready]]) -> list[Cleaned]:
         number, batch = numbered
         files = clean(dataset, batch)
-        return (
-            [_spilled(file, spill_to / f"{number}-{at}.arrow") for at, file in enumerate(files)]
-            if spill_to
-            else files
-        )
+        if spill_to is None or sum(given.file.size for given in inputs) < _BYTES_HELD:
+            return files
+        return [_spilled(file, spill_to / f"{number}-{at}.arrow") for at, file in enumerate(files)]
 
     for files in map_ahead(finish, enumerate(_batches(ready()))):
         yield from files

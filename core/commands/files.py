@@ -100,7 +100,7 @@ def dry_run(urls: list[str], chosen: Choices, to: str | None) -> None:
     warehouse = Warehouse.of(workspace, to)
     with _inputs(urls, chosen) as inputs, loading.prepared(workspace, warehouse, inputs) as ready:
         _summarise(ready.files)
-        outlook = loading.preview(warehouse, ready)
+        outlook = loading.preview(workspace, warehouse, ready)
     say(
         *outlook.lines,
         *(f"Needs --yes: {stop}" for stop in outlook.stops),

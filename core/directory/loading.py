@@ -14,13 +14,16 @@ from core.directory.identify import repeats
 from core.directory.loaded_before import loaded_before
 from core.directory.sources import SourceBook
 from core.directory.store import guards
-from core.directory.store.plan import Plan, Step, plan
+from core.directory.store.comparing import Step
+from core.directory.store.plan import Plan, plan
 from core.directory.store.publish import publish, tidy
+from core.directory.store.stored_profiles import keep_copy, stored_profiles
 from core.directory.store.tables import SOURCE_FILE, latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.intake import Cleaned, Input
 from core.problems import Confirmed, NeedsConfirmation, Refusal
 from core.runs import Journal
+from core.warehouse.database import Read
 from core.warehouse.errors import with_retries
 from core.workspace import Workspace
 
@@ -98,8 +101,8 @@ def _replaces(new: Cleaned, loaded: Cleaned) -> bool:
     return repeats(new.examined.recognition.traits, loaded.examined.recognition.traits)
 
 
-def preview(warehouse: Warehouse, ready: Prepared) -> Outlook:
-    return _outlook(_without_repeats(warehouse, plan(warehouse.read, ready.editions)), ready)
+def preview(workspace: Workspace, warehouse: Warehouse, ready: Prepared) -> Outlook:
+    return _outlook(_plan(workspace, warehouse.read, ready), ready)
 
 
 def load(journal: Journal, warehouse: Warehouse, ready: Prepared, confirmed: Confirmed) -> Outlook:
@@ -107,11 +110,14 @@ def load(journal: Journal, warehouse: Warehouse, ready: Prepared, confirmed: Con
         journal.step("Wait for other loads", 0.4)
         with warehouse.writer(journal.seconds_left) as session:
             journal.step("Compare and match", 0.42)
-            planned = _without_repeats(warehouse, plan(session.read, ready.editions))
+            planned = _plan(journal.workspace, session.read, ready)
             outlook = _outlook(planned, ready)
             NeedsConfirmation.unless(confirmed, outlook.stops)
             if planned.steps:
                 publish(session, planned, journal)
+                # A load that has landed must not fail over the copy.
+                with suppress(Refusal):
+                    keep_copy(session.read, journal.workspace, planned.profiles)
             else:
                 tidy(session)
         return outlook
@@ -134,13 +140,14 @@ def _outlook(planned: Plan, ready: Prepared) -> Outlook:
     return Outlook(planned.steps, lines, guards.stops(planned))
 
 
-def _without_repeats(warehouse: Warehouse, planned: Plan) -> Plan:
-    """Drops each step that would only record its source's latest load again."""
-    stored = warehouse.read(sa.select(*SOURCE_FILE.c["LoadID", "Digest"]))
+def _plan(workspace: Workspace, read: Read, ready: Prepared) -> Plan:
+    """Without any step that would only record its source's latest load again."""
+    planned = plan(read, ready.editions, stored_profiles(read, workspace))
+    stored = read(sa.select(*SOURCE_FILE.c["LoadID", "Digest"]))
 
     def is_repeat(step: Step) -> bool:
         load, edition = step.previous, step.edition
-        if not (load and edition.files) or step.added.height or step.ended.height:
+        if not (load and edition.files) or step.added_rows.len() or step.ended.height:
             return False
         digests = set(stored.filter(pl.col("LoadID") == load["LoadID"])["Digest"])
         now = (

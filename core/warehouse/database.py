@@ -1,7 +1,7 @@
 """A database, and a session with it that speaks in frames."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -30,10 +30,11 @@ _FRAME_TYPES: list[tuple[type, pl.DataType]] = [
     (sa.DateTime, pl.Datetime()),
     (sa.Date, pl.Date()),
 ]
-_ROWS_PER_FETCH = 50_000
+_ROWS_PER_FETCH = 5_000
 _MOST_PARAMETERS = 2_000
 Select = sa.Select[*tuple[Any, ...]]
 Query = Select | sa.CompoundSelect[*tuple[Any, ...]]
+Read = Callable[[Query], pl.DataFrame]
 
 
 def frame_type(column: sa.ColumnElement[Any]) -> pl.DataType:
@@ -109,7 +110,7 @@ class Session:
         self.database, self.connection, self.dialect = database, connection, database.dialect
 
     def read(self, query: Query) -> pl.DataFrame:
-        return pl.concat([empty_result(query), *self.read_in_parts(query)])
+        return pl.concat([empty_result(query), *self.read_in_parts(query)], rechunk=True)
 
     def read_in_parts(self, query: Query) -> Iterator[pl.DataFrame]:
         schema = empty_result(query).schema
@@ -152,9 +153,9 @@ class Session:
         """Bulk-writes rows that nobody reads yet. Count them before relying on them."""
         if rows.is_empty():
             return
-        typed = rows.select(
-            pl.col(column.name).cast(frame_type(column)) for column in table.columns
-        )
+        # Each value costs the same to send, so columns of only nulls are left to their default.
+        filled = [column for column in table.columns if rows[column.name].count()]
+        typed = rows.select_seq(pl.col(column.name).cast(frame_type(column)) for column in filled)
         with self.transaction(staging=True):
             cursor = self.connection.connection.cursor()
             self.dialect.insert(

@@ -28,6 +28,11 @@ class ColumnInfo:
     collation: str | None = None
 
 
+def insert_statement(table: str, columns: list[str], rows: int = 1) -> str:
+    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES {values}"
+
+
 class Dialect(ABC):
     """Connections run in autocommit; a transaction is always begun by name."""
 

@@ -2,9 +2,11 @@
 
 import re
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import adbc_driver_manager as adbc
@@ -14,7 +16,24 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, text
 
 from core.problems import Refusal
-from core.warehouse.dialect import LOCK_IS_BUSY, LOCK_WAIT_SECONDS, ColumnInfo, Dialect
+from core.warehouse.dialect import (
+    LOCK_IS_BUSY,
+    LOCK_WAIT_SECONDS,
+    ColumnInfo,
+    Dialect,
+    insert_statement,
+)
+
+_ROWS_PER_FILE = 50_000
+_DECLARATION = """SELECT sql FROM sqlite_master WHERE '"' || name || '"' = ?"""
+_SETTINGS = (
+    "page_size = 16384",
+    "cache_size = -16000",
+    "synchronous = NORMAL",
+    "secure_delete = FAST",
+)
+# SQLite's own way to wait for another connection is to sleep and try again.
+_copying = threading.Lock()
 
 
 class SQLite(Dialect):
@@ -33,9 +52,7 @@ class SQLite(Dialect):
 
         @event.listens_for(engine, "connect")
         def tune(connection: sqlite3.Connection, _: object) -> None:
-            connection.executescript(
-                "PRAGMA page_size = 16384; PRAGMA cache_size = -64000; PRAGMA synchronous = NORMAL"
-            )
+            connection.executescript(";".join(f"PRAGMA {setting}" for setting in _SETTINGS))
 
         return engine
 
@@ -59,21 +76,21 @@ class SQLite(Dialect):
         """ADBC writes several times faster than sqlite3, but only ever to a file of its own.
 
         It has its own copy of SQLite, and two copies in one process break each other's locks.
+        Between tables declared alike, SQLite then moves rows without decoding them.
         """
-        database = cursor.execute("PRAGMA database_list").fetchall()[0][2]
-        scratch = Path(f"{database}.staging")
-        scratch.unlink(missing_ok=True)
-        try:
-            _write_with_adbc(scratch, rows)
-            cursor.execute("ATTACH ? AS scratch", [str(scratch)])
-            try:
-                cursor.execute(
-                    f"INSERT INTO main.{table} ({', '.join(columns)}) SELECT * FROM scratch.staged"
-                )
-            finally:
-                cursor.execute("DETACH scratch")
-        finally:
-            scratch.unlink(missing_ok=True)
+        declaration = cursor.execute(_DECLARATION, [table]).fetchall()[0][0]
+        statement = insert_statement(table, columns)
+        with TemporaryDirectory() as folder:
+            scratch = str(Path(folder) / "rows.db")
+            for part in rows.iter_slices(_ROWS_PER_FILE):
+                _write_with_adbc(scratch, declaration, statement, part)
+                cursor.execute("ATTACH ? AS scratch", [scratch])
+                try:
+                    with _copying:
+                        cursor.execute(f"INSERT INTO main.{table} SELECT * FROM scratch.{table}")
+                finally:
+                    cursor.execute("DETACH scratch")
+                Path(scratch).unlink()
 
     def columns(self, connection: Connection, schema: str | None, table: str) -> list[ColumnInfo]:
         query = text(
@@ -124,20 +141,17 @@ class SQLite(Dialect):
         """SQLite stores text of any length, whatever a column declares."""
 
 
-def _write_with_adbc(path: Path, rows: pl.DataFrame) -> None:
-    def run(connection: adbc.AdbcConnection, sql: str) -> None:
-        with adbc.AdbcStatement(connection) as statement:
-            statement.set_sql_query(sql)
-            statement.execute_update()
-
+def _write_with_adbc(path: str, declaration: str, insert: str, rows: pl.DataFrame) -> None:
     plain = rows.with_columns(pl.col(pl.Date, pl.Datetime).cast(pl.String)).rechunk()
+    settings = ("page_size = 65536", "journal_mode = OFF", "synchronous = OFF")
+    statements = (*(f"PRAGMA {one}" for one in settings), "BEGIN", declaration, insert, "COMMIT")
     try:
-        with adbc_driver_sqlite.connect(str(path)) as file, adbc.AdbcConnection(file) as connection:
-            for setting in ("page_size = 65536", "journal_mode = OFF", "synchronous = OFF"):
-                run(connection, f"PRAGMA {setting}")
-            with adbc.AdbcStatement(connection) as statement:
-                statement.set_options(**{"adbc.ingest.target_table": "staged"})
-                statement.bind_stream(plain.__arrow_c_stream__())
-                statement.execute_update()
+        with adbc_driver_sqlite.connect(path) as file, adbc.AdbcConnection(file) as connection:
+            for sql in statements:
+                with adbc.AdbcStatement(connection) as statement:
+                    statement.set_sql_query(sql)
+                    if sql is insert:
+                        statement.bind_stream(plain.__arrow_c_stream__())
+                    statement.execute_update()
     except adbc.Error as error:
         raise sqlite3.OperationalError(str(error)) from error

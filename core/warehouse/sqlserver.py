@@ -14,14 +14,20 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 
 from core.credentials import find_secret
 from core.problems import Refusal
-from core.warehouse.dialect import CONNECT_SECONDS, LOCK_IS_BUSY, ColumnInfo, Dialect
+from core.warehouse.dialect import (
+    CONNECT_SECONDS,
+    LOCK_IS_BUSY,
+    ColumnInfo,
+    Dialect,
+    insert_statement,
+)
 from core.warehouse.errors import MISSING_DRIVER
 from core.warehouse.information_schema import describe
 from core.warehouse.settings import ENTRA_DEFAULT
 
 LONGEST_BOUNDED_TEXT = 4_000
 _READER_WAIT_SECONDS = 20
-_ROWS_PER_CALL = 2_000
+_STATEMENTS_PER_CALL = 500
 _ACCESS_TOKEN_ATTRIBUTE = 1256
 _SYNAPSE_EDITION = 6
 _LOCK = text(
@@ -49,6 +55,8 @@ class SqlServer(Dialect):
     begin_staging = "SET XACT_ABORT OFF; BEGIN TRANSACTION"
     commit = "COMMIT TRANSACTION"
     rollback = "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION"
+    # A few rows to a statement go over twice as fast as one. Dozens are slower again.
+    values_per_statement = 75
 
     def engine(self, url: URL) -> Engine:
         # A connection that the driver manager kept alive would keep its lock too.
@@ -85,29 +93,33 @@ class SqlServer(Dialect):
         ).all()
 
     def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
+        cursor.fast_executemany = True
+        together = max(1, self.values_per_statement // len(columns))
+        whole = rows.height - rows.height % together
+        for chunk in (*rows[:whole].iter_slices(together * _STATEMENTS_PER_CALL), rows[whole:]):
+            if count := min(together, chunk.height):
+                # Left to guess, pyodbc sizes its buffers by the first row and by `max`.
+                cursor.setinputsizes(list(map(self._input_size, chunk)) * count)
+                abreast = [
+                    column.gather_every(count, at).to_list()
+                    for at in range(count)
+                    for column in chunk
+                ]
+                cursor.executemany(
+                    insert_statement(table, columns, count), list(zip(*abreast, strict=True))
+                )
+
+    def _input_size(self, column: pl.Series) -> tuple[int, int, int]:
         odbc = _pyodbc()
+        if column.dtype == pl.String:
+            longest = pl.select(self.length(pl.lit(column)).max()).item() or 1
+            return odbc.SQL_WVARCHAR, longest if longest <= LONGEST_BOUNDED_TEXT else 0, 0
         fixed = {
             pl.Float64: (odbc.SQL_DOUBLE, 0, 0),
             pl.Date: (odbc.SQL_TYPE_DATE, 10, 0),
             pl.Datetime: (odbc.SQL_TYPE_TIMESTAMP, 23, 3),
         }
-        statement = (
-            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        )
-        cursor.fast_executemany = True
-        for chunk in rows.iter_slices(_ROWS_PER_CALL):
-            # Left to guess, pyodbc sizes its buffers by the first row and by `max`.
-            sizes = []
-            for column in chunk:
-                if column.dtype == pl.String:
-                    longest = chunk.select(self.length(pl.col(column.name)).max()).item() or 1
-                    sizes.append(
-                        (odbc.SQL_WVARCHAR, longest if longest <= LONGEST_BOUNDED_TEXT else 0, 0)
-                    )
-                else:
-                    sizes.append(fixed.get(type(column.dtype), (odbc.SQL_BIGINT, 0, 0)))
-            cursor.setinputsizes(sizes)
-            cursor.executemany(statement, chunk.rows())
+        return fixed.get(type(column.dtype), (odbc.SQL_BIGINT, 0, 0))
 
     def length(self, text: pl.Expr) -> pl.Expr:
         """nvarchar counts UTF-16 units, so a character past the basic plane counts twice."""
@@ -154,6 +166,7 @@ class Synapse(SqlServer):
     alters_in_transactions = False
     has_writer_lock = False
     inserts_in_order = False
+    values_per_statement = 1  # its VALUES takes one row
 
     @contextmanager
     def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Staging tables. They are real tables: `fast_executemany` cannot fill temporary ones."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ import polars as pl
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
+from core.concurrency import in_background
 from core.problems import Refusal
 from core.warehouse.database import OURS, Session
 
@@ -37,6 +38,22 @@ def drop_abandoned(session: Session) -> None:
 def fill(session: Session, table: sa.Table, rows: pl.DataFrame) -> None:
     session.insert(table, rows)
     verify(session.count(table), rows.height, "staged rows")
+
+
+@contextmanager
+def feeding(session: Session, table: sa.Table) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Yields what writes rows, in order, on another connection while the caller goes on.
+
+    Should the writer lose its lock, rows that land late clash with the next writer's keys or upset
+    its counts. They cannot pass for its own.
+    """
+
+    def write(rows: pl.DataFrame) -> None:
+        with session.database.session() as own:
+            own.insert(table, rows)
+
+    with in_background(write) as send:
+        yield send
 
 
 def verify(found: int, expected: int, what: str) -> None:

@@ -14,8 +14,9 @@ Positions = NDArray[np.int64]
 
 
 def regroup(profiles: pl.DataFrame, decisions: pl.DataFrame) -> pl.DataFrame:
-    """The profiles, each with its CompanyID."""
-    ordered = profiles.sort("ProfileKey")
+    """The profiles, which must be in order of id, each with its CompanyID."""
+    # Order matters only to which link a decision breaks.
+    ordered = profiles.sort("ProfileKey") if (decisions["IsSame"] == 0).any() else profiles
     decided = decided_pairs(ordered, decisions)
     same, different = (
         decided.filter(pl.col("IsSame") == answer).select("a", "b") for answer in (1, 0)
@@ -25,9 +26,10 @@ def regroup(profiles: pl.DataFrame, decisions: pl.DataFrame) -> pl.DataFrame:
         ordered.height, *(links[side].to_numpy().astype(np.int64) for side in "ab")
     )
     _keep_apart(groups, same.rows(), links, different.rows())
-    return ordered.with_columns(CompanyID=pl.col("ProfileID").min().over(pl.Series(groups))).sort(
-        "ProfileID"
+    companies = ordered.select(
+        "ProfileID", CompanyID=pl.col("ProfileID").min().over(pl.Series(groups))
     )
+    return profiles.with_columns(companies.sort("ProfileID")["CompanyID"])
 
 
 def decided_pairs(profiles: pl.DataFrame, decisions: pl.DataFrame) -> pl.DataFrame:

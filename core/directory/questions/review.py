@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from core.directory.companies.grouping import decided_pairs
 from core.directory.companies.matching import doubts, matches
-from core.directory.store.plan import stored_profiles
+from core.directory.store.stored_profiles import stored_profiles
 from core.directory.store.tables import (
     DECISION,
     DETAIL,

@@ -1,5 +1,6 @@
 """What became of each company between two states of a source."""
 
+from collections import Counter
 from enum import StrEnum
 
 import polars as pl
@@ -25,3 +26,9 @@ def company_changes(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     )  # fmt: skip
     both = content(before).join(content(after), on="CompanyID", how="full", coalesce=True)
     return both.select("CompanyID", Change=change).drop_nulls("Change")
+
+
+def count_changes(before: pl.DataFrame, after: pl.DataFrame) -> Counter[str]:
+    if before.is_empty():
+        return Counter({Change.ADDED: after["CompanyID"].n_unique()})
+    return Counter(dict(company_changes(before, after)["Change"].value_counts().iter_rows()))

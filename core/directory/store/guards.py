@@ -4,8 +4,9 @@ import polars as pl
 
 from core.directory.listings import PROGRAM
 from core.directory.samples import is_sample
+from core.directory.store.comparing import Step
 from core.directory.store.differences import Change
-from core.directory.store.plan import Plan, Step
+from core.directory.store.plan import Plan
 from core.intake import Cleaned
 from core.text import counted
 

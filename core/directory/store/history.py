@@ -6,12 +6,12 @@ import polars as pl
 import sqlalchemy as sa
 
 from core.directory.companies.grouping import regroup
-from core.directory.store.plan import Read, moved_profiles, stored_profiles
 from core.directory.store.publish import staged_moves, tidy
+from core.directory.store.stored_profiles import moved_profiles, stored_profiles
 from core.directory.store.tables import DECISION, DETAIL, LISTING, LOAD, PROFILE, SOURCE_FILE
 from core.problems import Refusal
 from core.runs import now
-from core.warehouse.database import Session
+from core.warehouse.database import Read, Session
 from core.warehouse.migrations import mark_changed
 
 
@@ -106,10 +106,11 @@ def _erase(session: Session, loads: Collection[int]) -> None:
     tidy(session)
     added = LISTING.c.AddedLoad.in_(loads)
     profiles = stored_profiles(session.read)
-    remaining = profiles.join(
-        session.read(sa.select(LISTING.c.ProfileID).where(~added).distinct()),
-        on="ProfileID",
-        how="semi",
+    unused = sa.except_(
+        sa.select(PROFILE.c.ProfileID), sa.select(LISTING.c.ProfileID).where(~added)
+    )
+    remaining = profiles.filter(
+        ~profiles["ProfileID"].is_in(session.read(unused).to_series().implode())
     )
     moved = moved_profiles(remaining, regroup(remaining, session.read(sa.select(DECISION))))
     with staged_moves(session, moved) as move_companies, session.transaction():

@@ -14,11 +14,12 @@ import sqlalchemy as sa
 
 from core import __version__
 from core.cleaning.places import map_counties
-from core.columns import FILE, LINE, fingerprint
-from core.concurrency import batched, map_ahead
+from core.columns import FILE, LINE
+from core.concurrency import batched
 from core.directory.samples import is_sample
+from core.directory.store.comparing import VERSION_KEY, Step
 from core.directory.store.differences import Change
-from core.directory.store.plan import ROW, VERSION_KEY, Plan, Step
+from core.directory.store.plan import Plan
 from core.directory.store.tables import (
     DETAIL,
     DETAIL_FIELDS,
@@ -33,7 +34,7 @@ from core.intake import Traits
 from core.runs import Journal, now
 from core.warehouse.database import Session
 from core.warehouse.migrations import mark_changed
-from core.warehouse.staging import drop_abandoned, fill, staging_table, verify
+from core.warehouse.staging import drop_abandoned, feeding, fill, staging_table, verify
 
 _LISTINGS_PER_WRITE = 15_000
 
@@ -55,20 +56,34 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
     tidy(session)
     numbered = _number(session, plan.steps)
     ended = _ended(numbered)
-    columns = [sa.Column(column.name, column.type) for column in LISTING.columns]
+    columns = [
+        sa.Column(
+            column.name,
+            column.type,
+            nullable=column.nullable,
+            primary_key=column.primary_key,
+            autoincrement=False,
+        )
+        for column in LISTING.columns
+    ]
     with (
         staging_table(session, *columns) as new,
         staged_update(session, ended, LISTING) as end_listings,
         staged_moves(session, plan.moved) as move_companies,
     ):
         details = staged = 0
-        total = sum(step.added.height for step in plan.steps)
-        for listings, described in map_ahead(_rows_to_write, _batches(numbered), ahead=1):
-            session.insert(DETAIL, described)
-            session.insert(new, listings)
-            details, staged = details + described.height, staged + listings.height
-            journal.step("Stage", 0.5 + 0.4 * staged / total)
-        session.insert(PROFILE, plan.new_profiles)
+        total = sum(step.added_rows.len() for step in plan.steps)
+        with (
+            feeding(session, PROFILE) as send_profiles,
+            feeding(session, DETAIL) as send_details,
+            feeding(session, new) as send_listings,
+        ):
+            send_profiles(plan.new_profiles)
+            for listings, described in map(_rows_to_write, _batches(numbered)):
+                send_details(described)
+                send_listings(listings)
+                details, staged = details + described.height, staged + listings.height
+                journal.step("Stage", 0.5 + 0.4 * staged / total)
 
         journal.step("Verify", 0.92)
         verify(session.count(new), total, "staged listings")
@@ -160,7 +175,11 @@ def _number(session: Session, steps: list[Step]) -> list[_Numbered]:
             step.edition.source, step.previous["SourceID"] if step.previous else load
         )
         numbered.append(_Numbered(step, load, source, file, listing))
-        load, file, listing = load + 1, file + len(step.edition.files), listing + step.added.height
+        load, file, listing = (
+            load + 1,
+            file + len(step.edition.files),
+            listing + step.added_rows.len(),
+        )
     return numbered
 
 
@@ -188,27 +207,28 @@ def _ended(numbered: list[_Numbered]) -> pl.DataFrame:
 
 def _batches(numbered: list[_Numbered]) -> Iterator[list[_Numbered]]:
     """A bulk write has a fixed cost, so sources with few new listings share one."""
-    writing = (one for one in numbered if one.step.added.height)
-    return batched(writing, lambda one: one.step.added.height, _LISTINGS_PER_WRITE)
+    writing = (one for one in numbered if one.step.added_rows.len())
+    return batched(writing, lambda one: one.step.added_rows.len(), _LISTINGS_PER_WRITE)
 
 
 def _rows_to_write(batch: list[_Numbered]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Listings, and the details that they share. A detail has the id of its first listing."""
-    detail = fingerprint("AddedLoad", "State", "Derived", *(field.name for field in DETAIL_FIELDS))
-    listings = pl.concat(map(_added_listings, batch), how="diagonal").with_columns(
+    detail = pl.struct("AddedLoad", "State", "Derived", *(field.name for field in DETAIL_FIELDS))
+    listings = pl.concat(
+        map(_added_listings, batch), how="diagonal", rechunk=True
+    ).with_columns_seq(
         EndedLoad=None,
         Line=LINE,
         Expiration=pl.col("Expiration").str.to_date("%Y-%m-%d", strict=False),
-        DetailID=pl.col("ListingID").min().over(detail),
+        DetailID=pl.col("ListingID").min().over(detail.hash()),
     )
     details = listings.filter(pl.col("DetailID") == pl.col("ListingID"))
     return listings, details.with_columns(CountyFIPS=map_counties(details, _county_fips))
 
 
 def _added_listings(one: _Numbered) -> pl.DataFrame:
-    added = one.step.added
-    return one.step.listings.collect()[added[ROW]].with_columns(
-        *added.select("Fingerprint", "ProfileID", "CompanyID"),
+    return one.step.listings.collect()[one.step.added_rows].with_columns_seq(
+        *one.step.added["Fingerprint", "ProfileID", "CompanyID"],
         ListingID=pl.int_range(pl.len()) + one.first_listing,
         SourceID=one.source,
         AddedLoad=one.load,
