@@ -2,6 +2,7 @@
 
 # ruff: noqa: PLC0415
 
+import atexit
 import gc
 import os
 import sys
@@ -256,7 +257,9 @@ def schedule(
 
 def run() -> None:
     # Imports and bulk work make many objects and few cycles, so collecting often only costs time.
+    # So does the last collection, a quarter of a second before the system frees it all anyway.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="dbe")
     except Exception as error:

@@ -40,7 +40,7 @@ from core.reading.archives import unpack
 from core.reading.matrix import read_matrix
 from core.storage.file import naming
 
-_RECORDS_PER_BATCH = 12_000
+_RECORDS_PER_BATCH = 16_000
 """Small files are cleaned together, because each rule has a fixed cost however few the rows."""
 _BYTES_HELD = 64 * MEGABYTE
 

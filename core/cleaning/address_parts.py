@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from core.geography.states import state_code
-from core.geography.zips import place_by_zip, state_by_prefix
+from core.geography.zips import place_of, state_by_prefix, zips
 from core.text import spelling_key
 
 _LAST_ZIP = re.compile(r"(?:^|[, ]|(?<=[, ][A-Z]{2}))(\d{5}(?: ?- ?\d{4}|\d{4}|-)?)$")
@@ -149,13 +149,13 @@ def _endings(text: str) -> list[tuple[str, str]]:
 
 
 def _city_of(zip_code: str | None) -> str:
-    return place_by_zip().get((zip_code or "")[:5], ("", ""))[0]
+    return next(iter(place_of((zip_code or "")[:5])), "")
 
 
 def _is_city(name: str, state: str) -> bool:
-    return (spelling_key(name), state) in _postal_cities()
+    return spelling_key(name) in _postal_cities(state)
 
 
 @cache
-def _postal_cities() -> set[tuple[str, str]]:
-    return {(spelling_key(city), state) for city, state in set(place_by_zip().values())}
+def _postal_cities(state: str) -> set[str]:
+    return set(map(spelling_key, zips()["City"].filter(zips()["State"] == state).unique()))

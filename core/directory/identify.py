@@ -40,9 +40,7 @@ def identify(
     """The source, and the doubt about it if there is one. `names` are the file's hashed names."""
     if file.is_sample:
         return new_source_name(file_name, None, None), None
-    samples = [hashed for source in known.values() for hashed in source.traits.sample]
-    present = set(names.filter(names.is_in(samples)).to_list())
-    likeness = {name: _likeness(file, source, present) for name, source in known.items()}
+    likeness = {name: _likeness(file, source, names) for name, source in known.items()}
     sure, possible = (
         [name for name in known if likeness[name] is wanted]
         for wanted in (_Likeness.SURE, _Likeness.POSSIBLE)
@@ -87,7 +85,7 @@ def repeats(first: Traits, second: Traits) -> bool:
     return len(one & other) >= _MOSTLY * max(len(one), len(other))
 
 
-def _likeness(file: KnownSource, source: KnownSource, present: set[int]) -> _Likeness:
+def _likeness(file: KnownSource, source: KnownSource, names: pl.Series) -> _Likeness:
     ours, theirs = file.traits, source.traits
     states = {file.recipe.state, source.recipe.state}
     same_agency = bool(
@@ -97,7 +95,7 @@ def _likeness(file: KnownSource, source: KnownSource, present: set[int]) -> _Lik
     if source.is_sample or other_agency or len(states - {None}) > 1:
         return _Likeness.NONE
 
-    of_source = len(present.intersection(theirs.sample)) / max(len(theirs.sample), 1)
+    of_source = names.is_in(theirs.sample).sum() / max(len(theirs.sample), 1)
     of_file = min(1, of_source * theirs.companies / max(ours.companies, 1))
     mutual, either = sorted((of_source, of_file))
     is_alike = same_agency or same_layout(source.recipe.headers, file.recipe.headers)

@@ -28,7 +28,9 @@ _NOISE_WORDS = (
     "|date|expiration|expires|faa|fhwa|fta"
 )
 _NOISE = re.compile(rf"\b({_NOISE_WORDS})\b", re.IGNORECASE)
-_NOISY_KEY = re.compile(rf"(?:{_NOISE_WORDS}){{0,3}}(.+?)s?(?:{_NOISE_WORDS}){{0,3}}")
+_SPELLINGS = "|".join(sorted(_BY_SPELLING, key=len))
+_NOISY_KEY = re.compile(rf"(?:{_NOISE_WORDS}){{0,3}}({_SPELLINGS})s?(?:{_NOISE_WORDS}){{0,3}}")
+_ANY_SPELLING = re.compile(_SPELLINGS)
 _SHARED_ENDING = re.compile(r"\b((?:[MWDS]/)+[MWDS])BE\b", re.IGNORECASE)
 _ANSWERS = ("y", "n", "yes", "no", "true", "false", "na", "none")
 _DENIED = re.compile(
@@ -70,7 +72,11 @@ def describes_work(text: str) -> bool:
     return bool(is_wordy) and not is_about_owner and not names_a_program(text[:100])
 
 
+@lru_cache(maxsize=10_000)
 def names_a_program(text: str) -> bool:
+    # Every column's values are asked about, and most can be dismissed without being parsed.
+    if not any(_ANY_SPELLING.search(spelling_key(one)) for one in {text, _NOISE.sub(" ", text)}):
+        return False
     programs = parse_programs(re.sub(r"\d{6} ?-", "", text))
     return bool(programs) and sum(
         program in _DECLARED["spellings"] for program in programs
@@ -102,11 +108,11 @@ def _known(text: str) -> str | None:
 
 def _all_known(item: str) -> list[str]:
     """The programs in `DBE & SBE` or `SB(Micro)`, if every part is one."""
+    bare = _NOISE.sub(" ", item)
     for separator in (r"/|&|\+|\band\b", r"[-\s/&()]+"):
-        parts = re.split(separator, _NOISE.sub(" ", item))
-        codes = [_known(part) for part in parts if part.strip(" -")]
-        if codes and all(codes):
-            return list(filter(None, codes))
+        parts = [part for part in re.split(separator, bare) if part.strip(" -")]
+        if parts and all(map(_known, parts)):
+            return list(filter(None, map(_known, parts)))
     return []
 
 

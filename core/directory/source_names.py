@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from core.geography.states import STATES
+from core.geography.states import STATES, state_code
 from core.text import slug
 
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|html?|gz|zip|dat))+$", re.IGNORECASE)
@@ -18,6 +18,15 @@ _ALSO_WORDS = {"in", "or", "me", "hi", "ok", "id", "co", "de", "la", "as", "al",
 _CITIES_NAMED_LIKE_STATES = re.compile(
     r"(kansas|oklahoma|iowa)-city|washington-(county|metro)|virginia-beach|colorado-springs"
 )
+# The longest first, so that West Virginia is not also Virginia.
+_STATE_NAME = re.compile(
+    r"\b(?:{})\b".format(
+        "|".join(
+            slug(name).replace("-", "-?")
+            for name in sorted((state.name for state in STATES.values()), key=len, reverse=True)
+        )
+    )
+)
 
 
 def stem(file_name: str) -> str:
@@ -28,12 +37,9 @@ def state_in_name(file_name: str) -> str | None:
     """The state that is unmistakable, as in `ky_...` or `texas-dbe`, but not `in_progress`."""
     name = _CITIES_NAMED_LIKE_STATES.sub("", stem(file_name).removeprefix("sample-"))
     words = name.split("-")
-    found = set()
     if re.search(r"\bwashington-d-?c\b", name):
         return "DC"
-    for state in sorted(STATES.values(), key=lambda state: -len(state.name)):
-        name, times = re.subn(rf"\b{slug(state.name).replace('-', '-?')}\b", "", name)
-        found |= {state.code} if times else set()
+    found = {state_code(spelled) for spelled in _STATE_NAME.findall(name)}
     about_the_list = re.compile(r"(ac)?dbes?|ucp|\w*dot|directory|m?w?be|sbe|hub|\d+")
     for position, word in enumerate(words):
         beside_a_telling_word = len(words) == 1 or any(

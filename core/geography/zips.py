@@ -46,11 +46,10 @@ def state_by_prefix() -> dict[str, str]:
     return dict(prefixes.iter_rows())
 
 
-@cache
-def place_by_zip() -> dict[str, tuple[str, str]]:
-    """City and state."""
-    table = zips()
-    return dict(zip(table["Zip"].to_list(), table.select("City", "State").rows(), strict=True))
+def place_of(code: str) -> tuple[str, ...]:
+    """City and state, or nothing for a code that is not known."""
+    row = _positions()[int(code)] if re.fullmatch("[0-9]{5}", code) else None
+    return () if row is None else (zips()["City"][row], zips()["State"][row])
 
 
 def miles_from(zip_code: str) -> pl.DataFrame:

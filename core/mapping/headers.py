@@ -56,6 +56,7 @@ def preference(field: Field, header: str) -> int:
     return -1 if key == base_key(field.name) else len(aliases)
 
 
+@lru_cache(maxsize=20_000)
 def is_private(dataset: Dataset, header: str) -> bool:
     return bool(dataset.private_headers and re.search(dataset.private_headers, base_key(header)))
 

@@ -118,8 +118,9 @@ def _candidates(dataset: Dataset, header: str, values: list[str]) -> list[Sugges
         spelling = spelled.get(field.name, Spelling.UNRELATED)
         if is_named and not spelling and field.kind is not Kind.TAGS:
             continue
-        verdict = _judge(field, header, spelling, values)
-        if verdict and not private_reason(dataset, field, header, values):
+        if private_reason(dataset, field, header, values):
+            continue
+        if verdict := _judge(field, header, spelling, values):
             judged.append((field, Suggestion(field.name, header, *verdict)))
     judged.sort(key=lambda entry: -entry[1].confidence)
     if not judged or judged[0][1].confidence < SURE:

@@ -9,7 +9,7 @@ import polars as pl
 from core.dataset import Field, Kind
 from core.dates import parse_date
 from core.geography.states import state_code
-from core.geography.zips import place_by_zip
+from core.geography.zips import zips
 
 # What a yes/no column may say, in lower case. A date is the day that the answer became yes.
 YES = (
@@ -26,7 +26,7 @@ _SAMPLE_CHARACTERS = 300
 
 def samples(records: pl.DataFrame) -> dict[str, list[str]]:
     """A few filled cells of each column, spread over the whole file."""
-    spread = records.gather_every(max(1, records.height // _SAMPLE_SIZE))
+    spread = records[list(range(0, records.height, max(1, records.height // _SAMPLE_SIZE)))]
     found = {}
     for header, cells in spread.to_dict(as_series=False).items():
         values = [cell for cell in cells if cell is not None]
@@ -66,17 +66,17 @@ def _matches(pattern: str) -> Callable[[str], bool]:
 
 def _is_zip(value: str) -> bool:
     digits = re.fullmatch(r"(\d{3,5})(\.0|-\d{0,4})?|(\d{5}) ?\d{4}", value)
-    return bool(digits and (digits[1] or digits[3]).zfill(5) in place_by_zip())
+    return bool(digits and (digits[1] or digits[3]).zfill(5) in _postal("Zip"))
 
 
 @cache
-def _city_names() -> set[str]:
-    return {city.lower() for city, _ in place_by_zip().values()}
+def _postal(column: str) -> set[str]:
+    return set(zips()[column].unique().str.to_lowercase().to_list())
 
 
 def _is_city(value: str) -> bool:
     parts = re.fullmatch(r"[^\d,]+, *([A-Za-z. ]+?)[, ]*(\d{5}(-\d{4})?)?", value)
-    return bool(parts and state_code(parts[1])) or value.lower() in _city_names()
+    return bool(parts and state_code(parts[1])) or value.lower() in _postal("City")
 
 
 _RECOGNISERS: dict[Kind, Callable[[str], bool]] = {

@@ -5,6 +5,7 @@ text is first cut into records, and only well-formed records reach the parser.
 """
 
 import csv
+import io
 import re
 from collections import Counter
 from typing import cast
@@ -16,7 +17,7 @@ from core import limits
 from core.columns import LINE
 from core.reading.misquoted import WELL_QUOTED, requote
 from core.reading.quoting import Lines
-from core.reading.table import END, START, WIDTH, Grid, Row, Vocabulary
+from core.reading.table import END, START, UNMISTAKABLE, WIDTH, Grid, Row, Vocabulary
 
 SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
 _SAMPLE_LINES = 120
@@ -29,16 +30,20 @@ csv.field_size_limit(_SAMPLE_CHARACTERS + 1)
 def choose_separator(text: str, vocabulary: Vocabulary) -> str:
     """The one that reveals familiar headers, else the one that splits the rows most evenly."""
     lines = _sample(text)
-
-    def merit(separator: str) -> tuple[int, int, int]:
+    merits = {}
+    for separator in SEPARATORS:
+        if not any(separator in line for line in lines):
+            continue
         rows = _parse_sample(lines, separator)
+        familiar = 0
+        for row in rows[:30]:
+            familiar = max(familiar, vocabulary.known_headers(row))
+            if familiar >= UNMISTAKABLE:
+                return separator
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        familiar = max((vocabulary.known_headers(row) for row in rows[:30]), default=0)
         usual_width, even_rows = widths.most_common(1)[0] if widths else (1, 0)
-        return familiar, even_rows, usual_width
-
-    present = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
-    return max(present, key=merit, default=",")
+        merits[separator] = familiar, even_rows, usual_width
+    return max(merits, key=merits.__getitem__, default=",")
 
 
 def without_line_quotes(text: str, vocabulary: Vocabulary) -> str:
@@ -103,7 +108,11 @@ def _with_plain_breaks(text: str) -> bytes:
 
 
 def _sample(text: str) -> list[str]:
-    return re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS], maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
+    end = _SAMPLE_CHARACTERS // 8
+    if text.count("\n", 0, end) < _SAMPLE_LINES:
+        end = _SAMPLE_CHARACTERS
+    start = io.IncrementalNewlineDecoder(None, translate=True).decode(text[:end], final=True)
+    return start.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
 
 
 def _parse_sample(lines: list[str], separator: str) -> list[Row]:

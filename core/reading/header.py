@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.columns import LINE
 from core.dates import find_date
 from core.problems import Refusal
-from core.reading.table import Grid, Row, Vocabulary
+from core.reading.table import UNMISTAKABLE, Grid, Row, Vocabulary
 from core.text import spelling_key
 
 _ROWS_SEARCHED = 100
-_UNMISTAKABLE = 8
 _ROWS_PAST_A_HEADER = 10
 _VALUE = re.compile(r"^[-+$]?\d[\d.,/: -]*$|@|://")
 _REPEAT_SUFFIX = re.compile(r" \(\d+\)$")
@@ -34,18 +34,21 @@ def find_header(grid: Grid, vocabulary: Vocabulary, line: int | None = None) -> 
             raise Refusal(f"it has no row that starts on line {line}.")
         return Header(at, at + 1, grid.rows([at])[0])
 
-    rows = grid.rows(range(min(_ROWS_SEARCHED, grid.cells.height)))
-    filled = [sum(map(bool, row)) for row in rows]
-    if not any(filled):
-        return None
-    best = _most_familiar(rows, vocabulary)
+    searched = range(min(_ROWS_SEARCHED, grid.cells.height))
+    best = _most_familiar((grid.rows([at])[0] for at in searched), vocabulary)
     if best is None:
-        best = _first_full_row(rows, filled)
-    if best + 1 < len(rows) and _is_lower_half(rows[best], rows[best + 1], vocabulary):
-        return Header(best, best + 2, _stacked(rows[best], rows[best + 1], vocabulary))
-    if best and _is_upper_half(rows[best - 1], rows[best], vocabulary):
-        return Header(best - 1, best + 1, _stacked(rows[best - 1], rows[best], vocabulary))
-    return Header(best, best + 1, rows[best])
+        rows = grid.rows(searched)
+        if not any(map(any, rows)):
+            return None
+        best = _first_full_row(rows)
+    above, row, below = (
+        grid.rows([at])[0] if at in searched else [] for at in (best - 1, best, best + 1)
+    )
+    if below and _is_lower_half(row, below, vocabulary):
+        return Header(best, best + 2, _stacked(row, below, vocabulary))
+    if above and _is_upper_half(above, row, vocabulary):
+        return Header(best - 1, best + 1, _stacked(above, row, vocabulary))
+    return Header(best, best + 1, row)
 
 
 def unique_names(cells: Row) -> list[str]:
@@ -75,22 +78,23 @@ def without_repeat_number(name: str) -> str:
     return _REPEAT_SUFFIX.sub("", name)
 
 
-def _most_familiar(rows: list[Row], vocabulary: Vocabulary) -> int | None:
+def _most_familiar(rows: Iterable[Row], vocabulary: Vocabulary) -> int | None:
     # Labels followed by their values, as in `State:, TX, Program:, DBE`, are search criteria.
     scores = []
     for row in rows:
         labels = [cell for cell in row if not cell.endswith(":")]
         scores.append(0 if _has_values(row) > len(row) / 4 else vocabulary.known_headers(labels))
         if (
-            max(scores) >= _UNMISTAKABLE
+            max(scores) >= UNMISTAKABLE
             and len(scores) > scores.index(max(scores)) + _ROWS_PAST_A_HEADER
         ):
             break
-    return scores.index(max(scores)) if max(scores) >= 2 else None
+    return scores.index(max(scores)) if max(scores, default=0) >= 2 else None
 
 
-def _first_full_row(rows: list[Row], filled: list[int]) -> int:
+def _first_full_row(rows: list[Row]) -> int:
     """The first row about as full as the rows of the table, if possible one of only labels."""
+    filled = [sum(map(bool, row)) for row in rows]
     counts = sorted(count for count in filled if count > 1) or [1]
     usual = counts[len(counts) // 2]
     full = [at for at, count in enumerate(filled) if count >= max(0.7 * usual, min(usual, 2))]

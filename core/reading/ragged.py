@@ -1,50 +1,45 @@
 """Finds the records of delimited text whose cells have slipped out of their columns."""
 
+import numpy as np
 import polars as pl
 
-from core.reading.table import WIDTH, Grid, Row
+from core.reading.table import WIDTH, Grid, Mask, Row
 
 # Where a column's values share one of these shapes, a slipped cell stands out.
 _SHAPES = (r"^\s*[\d(][\d\s().,/-]*$", r"^\s*[A-Za-z]{2}\s*$", "@")
 _SAMPLE = 200
 
 
-def find_ragged(
-    body: Grid, is_filled: pl.DataFrame, is_record: pl.Series, header: Row
-) -> dict[int, str]:
+def find_ragged(body: Grid, is_filled: Mask, is_record: Mask, header: Row) -> dict[int, str]:
     """The position of each ragged record, with the reason.
 
     Spare or missing separators at the end of a line are harmless, and some programs write them.
     """
     if WIDTH not in body.origins or not is_record.any():
         return {}
-    widths = body.origins[WIDTH]
+    widths = body.origins[WIDTH].to_numpy()
     named = max((at + 1 for at, label in enumerate(header) if label), default=0)
-    usual = int(widths.filter(is_record).mode().sort()[0])
+    usual = int(np.bincount(widths[is_record]).argmax())
     # A column without a header is real when most records fill it.
-    unnamed_are_real = usual > named and is_filled[:, usual - 1].filter(is_record).sum() > max(
+    unnamed_are_real = usual > named and is_filled[usual - 1, is_record].sum() > max(
         is_record.sum() / 2, 2 if named else 0
     )
     columns = usual if unnamed_are_real else named
-    overflows = is_filled.select(
-        pl.any_horizontal(pl.repeat(False, pl.len()), *is_filled.columns[columns:])
-    ).to_series()
+    overflows = is_filled[columns:].any(axis=0)
 
     is_regular = is_record & ~overflows & (widths == max(usual, columns))
-    suspects = (is_record & ~is_regular).arg_true()
-    if suspects.is_empty():
+    suspects = np.flatnonzero(is_record & ~is_regular)
+    if not len(suspects):
         return {}
-    slipped = overflows[suspects] | _breaks_a_shape(
-        body.cells.filter(is_regular).head(_SAMPLE), body.cells[suspects]
-    )
-    writes_blank_endings = columns and not is_filled[:, columns - 1].filter(is_regular).all()
-    is_rare = suspects.len() <= is_regular.sum() / 20
+    regular = body.cells[np.flatnonzero(is_regular)[:_SAMPLE]]
+    slipped = overflows[suspects] | _breaks_a_shape(regular, body.cells[suspects]).to_numpy()
+    writes_blank_endings = columns and not is_filled[columns - 1, is_regular].all()
+    is_rare = len(suspects) <= is_regular.sum() / 20
     if writes_blank_endings or is_rare:
         slipped |= widths[suspects] < columns
-    ragged = suspects.filter(slipped)
     return {
-        at: f"it has {'more' if width > columns else 'fewer'} cells than the header's {columns}"
-        for at, width in zip(ragged, widths[ragged], strict=True)
+        at: f"it has {'more' if widths[at] > columns else 'fewer'} cells than the header's {columns}"
+        for at in suspects[slipped].tolist()
     }
 
 

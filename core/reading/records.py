@@ -1,19 +1,22 @@
 """Sorts the rows under a header into records, damaged records and rows to leave out."""
 
+import math
 import re
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from core import limits
-from core.columns import LINE
+from core.columns import LINE, only_where
 from core.dates import find_date
 from core.problems import Refusal
 from core.reading.header import Header, find_header, unique_names
 from core.reading.notes import SparseRow, is_total, reasons_to_leave_out
 from core.reading.ragged import find_ragged
-from core.reading.table import END, START, WIDTH, Grid, Layout, LeftOut, Table, Vocabulary
+from core.reading.table import END, START, WIDTH, Grid, Layout, LeftOut, Mask, Table, Vocabulary
 from core.text import spelling_key
 
 _SPARSE = 3
@@ -38,15 +41,16 @@ def extract_table(
     banner = [*grid.preface, *filter(None, above)]
 
     body = replace(grid, cells=grid.cells[header.end :], origins=grid.origins[header.end :])
-    is_filled = body.cells.select((pl.all().str.strip_chars_start() != "").fill_null(False))
-    fill = is_filled.select(pl.sum_horizontal(pl.all().cast(pl.Int32))).to_series()
+    is_filled = body.filled()
+    fill = is_filled.sum(axis=0)
     notes = _repeated_headers(body, grid, header)
     notes |= _notes(body, header, fill, banner, vocabulary, list(notes))
-    is_record = (fill > 0).scatter(list(notes), False)
+    is_record = fill > 0
+    is_record[list(notes)] = False
     ragged = _under_another_header(body, header, is_record, vocabulary)
-    is_record = is_record.scatter(list(ragged), False)
+    is_record[list(ragged)] = False
     ragged |= find_ragged(body, is_filled, is_record, header.cells)
-    is_record = is_record.scatter(list(ragged), False)
+    is_record[list(ragged)] = False
 
     damaged = [
         LeftOut(lines[header.end + at], why, text.strip())
@@ -79,18 +83,22 @@ def extract_table(
 
 
 def _under_another_header(
-    body: Grid, header: Header, is_record: pl.Series, vocabulary: Vocabulary
+    body: Grid, header: Header, is_record: Mask, vocabulary: Vocabulary
 ) -> dict[int, str]:
     """The rows of a second table, whose cells would land in the first one's columns."""
-    after_break = (is_record & ~is_record.shift(1, fill_value=True)).arg_true()[:_BREAKS_SEARCHED]
+    after_break = _after_gaps(is_record)[:_BREAKS_SEARCHED].tolist()
     own = list(map(spelling_key, header.cells))
     for at, row in zip(after_break, body.rows(after_break), strict=True):
         is_header = vocabulary.known_headers(row) >= max(3, sum(map(bool, row)) / 2)
         if is_header and own and list(map(spelling_key, row)) != own:
             line = body.origins[LINE][at]
             reason = f"a second table, with other columns, starts on line {line}"
-            return dict.fromkeys(is_record.slice(at).arg_true() + at, reason)
+            return dict.fromkeys((np.flatnonzero(is_record[at:]) + at).tolist(), reason)
     return {}
+
+
+def _after_gaps(is_occupied: Mask) -> NDArray[np.int64]:
+    return np.flatnonzero(is_occupied[1:] & ~is_occupied[:-1]) + 1
 
 
 def _enforce_cell_length(grid: Grid) -> None:
@@ -101,15 +109,21 @@ def _enforce_cell_length(grid: Grid) -> None:
 
 
 def _named_columns(
-    cells: pl.DataFrame, is_filled: pl.DataFrame, is_record: pl.Series, header: Header
+    cells: pl.DataFrame, is_filled: Mask, is_record: Mask, header: Header
 ) -> pl.DataFrame:
     """The records under their headers, without the margins that have neither header nor data."""
     labels = header.cells or [""] * cells.width
-    in_use = is_filled.filter(is_record).select(pl.all().any()).row(0)
-    kept = [at for at, label in enumerate(labels) if label or in_use[at]]
-    names = unique_names([labels[at] for at in kept])
-    blanked = cells.select(pl.when(is_filled[:, at]).then(pl.nth(at)).alias(str(at)) for at in kept)
-    return blanked.filter(is_record).rename(dict(zip(blanked.columns, names, strict=True)))
+    filled = is_filled.compress(is_record, axis=1)
+    counts = np.count_nonzero(filled, axis=1)
+    kept = [at for at, label in enumerate(labels) if label or counts[at]]
+    records = cells.filter(pl.Series(is_record)).get_columns()
+    columns = [
+        records[at]
+        if records[at].count() == counts[at]
+        else only_where(records[at], pl.Series(filled[at]))
+        for at in kept
+    ]
+    return pl.DataFrame(dict(zip(unique_names([labels[at] for at in kept]), columns, strict=True)))
 
 
 def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
@@ -130,37 +144,36 @@ def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
 def _notes(
     body: Grid,
     header: Header,
-    fill: pl.Series,
+    fill: NDArray[np.int64],
     banner: list[str],
     vocabulary: Vocabulary,
     repeated_headers: list[int],
 ) -> dict[int, str]:
-    occupied = (fill > 0).arg_true()
+    occupied = np.flatnonzero(fill)
     width = sum(map(bool, header.cells))
-    if occupied.is_empty() or not width:
+    if not len(occupied) or not width:
         return {}
-    usual_fill = int(fill[occupied].quantile(0.75, "higher") or 0)
-    full_rows = (fill > usual_fill / 2).arg_true()
-    sparse = ((fill > 0) & (fill <= _SPARSE) & (fill < max(width, 2))).arg_true()
+    usual_fill = int(np.sort(fill[occupied])[math.ceil(0.75 * (len(occupied) - 1))])
+    full_rows = np.flatnonzero(fill > usual_fill / 2)
+    sparse = occupied[fill[occupied] < min(_SPARSE + 1, max(width, 2))].tolist()
     margin = next(position for position, cell in enumerate(header.cells) if cell)
-    is_short = body.origins[WIDTH] < margin + width if WIDTH in body.origins else fill < 0
-    is_set_apart = ((fill.shift(1) == 0) & (fill > 0)).fill_null(False)
-    if is_set_apart[full_rows].sum() > max(1, full_rows.len() / 2):
-        # In a double-spaced file a gap says nothing.
-        is_set_apart = fill < 0
-    is_set_apart = is_set_apart.scatter([at - 1 for at in repeated_headers if at], True)
-    first_row, last_full_row = occupied[0], full_rows[-1]
+    widths = body.origins[WIDTH] if WIDTH in body.origins else None
+    set_apart = _after_gaps(fill > 0)
+    # In a double-spaced file a gap says nothing.
+    is_double_spaced = (fill[set_apart] > usual_fill / 2).sum() > max(1, len(full_rows) / 2)
+    apart = {at - 1 for at in repeated_headers} | set(
+        [] if is_double_spaced else set_apart.tolist()
+    )
+    first_row, last_full_row = int(occupied[0]), int(full_rows[-1])
     rows = {
         at: SparseRow(
             cells[margin:] if any(cells[margin:]) else cells,
-            gap,
+            at in apart,
             at == first_row,
             at > last_full_row,
-            short,
+            widths is not None and widths[at] < margin + width,
         )
-        for at, cells, gap, short in zip(
-            sparse, body.rows(sparse), is_set_apart[sparse], is_short[sparse], strict=True
-        )
+        for at, cells in zip(sparse, body.rows(sparse), strict=True)
         if any(cells)
     }
     reasons = reasons_to_leave_out(list(rows.values()), banner, usual_fill, vocabulary)

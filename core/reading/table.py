@@ -4,14 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from core import limits
 from core.columns import LINE
 
 WIDTH = "_width"
 START, END = "_start", "_end"
+UNMISTAKABLE = 8
+"""A row with this many familiar headers is the header."""
 Row = list[str]
+Mask = NDArray[np.bool_]
+Positions = Sequence[int] | NDArray[np.int64] | pl.Series
 
 
 def _never(_: str) -> bool:
@@ -63,19 +69,25 @@ class Grid:
         lines = pl.int_range(1, cells.height + 1, dtype=pl.Int64, eager=True)
         return cls(cells, pl.DataFrame({LINE: lines}), sheet)
 
-    def rows(self, positions: Sequence[int] | pl.Series) -> list[Row]:
+    def rows(self, positions: Positions) -> list[Row]:
         """A few rows as plain lists, with spacing tidied."""
-        return [
-            [" ".join(cell.split()) if cell else "" for cell in row]
-            for row in self.cells[positions].rows()
-        ]
+        rows = (self.cells.row(at) for at in map(int, positions))
+        return [[" ".join(cell.split()) if cell else "" for cell in row] for row in rows]
 
-    def texts(self, positions: Sequence[int] | pl.Series) -> list[str]:
+    def filled(self) -> Mask:
+        """Which cells hold more than spaces, by column and then by row."""
+        if self.cells.is_empty():
+            return np.zeros(self.cells.shape[::-1], bool)
+        stacked = pl.concat(self.cells.get_columns()).to_frame()
+        has_text = stacked.select_seq((pl.first().str.strip_chars_start() != "").fill_null(False))
+        return has_text.to_series().to_numpy().reshape(self.cells.shape[::-1])
+
+    def texts(self, positions: Positions) -> list[str]:
         """A few rows as the file has them."""
         if START not in self.origins:
             return [" | ".join(row) for row in self.rows(positions)]
-        spans = self.origins[positions, [START, END]].rows()
-        return [self.data[start:end].decode() for start, end in spans]
+        starts, ends = self.origins[START], self.origins[END]
+        return [self.data[starts[at] : ends[at]].decode() for at in map(int, positions)]
 
 
 @dataclass(frozen=True)

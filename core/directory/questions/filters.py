@@ -16,7 +16,7 @@ from core.directory.programs import DBE
 from core.directory.store.tables import DETAIL, IS_CURRENT, LISTING, LOAD, WITH_DETAIL, stood_after
 from core.geography.counties import counties
 from core.geography.states import state_name
-from core.geography.zips import miles_from, place_by_zip
+from core.geography.zips import miles_from, place_of
 from core.problems import Refusal
 
 Condition = sa.ColumnElement[bool]
@@ -62,7 +62,7 @@ class Filters:
             "city": self.city,
             "work area": self.work_area,
             f"within {self.miles} miles of": self.near_zip
-            and f"{self.near_zip} ({', '.join(place_by_zip()[self.near_zip])})",
+            and f"{self.near_zip} ({', '.join(place_of(self.near_zip))})",
             "inactive listings": "included" if self.include_inactive else "left out",
         }
         return "; ".join(f"{name}: {value}" for name, value in parts.items() if value)
