@@ -258,7 +258,7 @@ def schedule(
 def run() -> None:
     # Imports and bulk work make many objects and few cycles, so collecting often only costs time.
     # So does the last collection, a quarter of a second before the system frees it all anyway.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
     try:
         app(prog_name="dbe")

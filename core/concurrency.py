@@ -43,11 +43,11 @@ def in_background(work: Callable[[Item], object]) -> Iterator[Callable[[Item], N
 def batched(
     items: Iterable[Item], size: Callable[[Item], int], target: int
 ) -> Iterator[list[Item]]:
-    """Runs of items whose sizes together just reach the target."""
+    """Runs of items that end when another like the last would take them past the target."""
     batch: list[Item] = []
     for item in items:
         batch.append(item)
-        if sum(map(size, batch)) >= target:
+        if sum(map(size, batch)) + size(item) > target:
             yield batch
             batch = []
     if batch:

@@ -40,7 +40,7 @@ from core.reading.archives import unpack
 from core.reading.matrix import read_matrix
 from core.storage.file import naming
 
-_RECORDS_PER_BATCH = 16_000
+_RECORDS_PER_BATCH = 24_000
 """Small files are cleaned together, because each rule has a fixed cost however few the rows."""
 _BYTES_HELD = 64 * MEGABYTE
 
@@ -149,10 +149,11 @@ def clean(dataset: Dataset, batch: list[Ready], *, for_preview: bool = False) ->
     )
     problems = pl.concat([*outcome.problems, merges])
 
+    starts = rows[FILE].search_sorted(pl.Series(range(len(batch) + 1), dtype=pl.Int32))
     cleaned = []
     for number, (examined, file) in enumerate(batch):
         own = pl.col(FILE) == number
-        own_rows = rows.filter(own)
+        own_rows = rows[starts[number] : starts[number + 1]]
         own_problems = (
             pl.concat([problems.filter(own), *_mapping_problems(file)])
             .drop(FILE)
@@ -209,7 +210,7 @@ def prepare(
     """Every stage for every file, in order. With `spill_to`, many rows wait on disk."""
 
     def ready() -> Iterator[Ready]:
-        tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs)
+        tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs, ahead=1)
         for given, table in zip(inputs, tables, strict=True):
             examined = examine(dataset, given, table, memory)
             yield examined, map_fields(dataset, examined, table)

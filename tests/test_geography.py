@@ -20,7 +20,8 @@ def test_every_state_and_the_unknown_are_on_the_national_map():
 @pytest.mark.parametrize("state", list(STATES))
 def test_each_county_map_is_keyed_by_fips_and_is_in_one_piece(state):
     shapes = county_shapes(state)
-    assert {counties()[shape.key].state for shape in shapes} == {state}
+    named = {fips for fips, county in counties().items() if county.state == state}
+    assert {shape.key for shape in shapes} == named
     assert np.abs([shape.centre for shape in shapes]).max() < 4
 
 

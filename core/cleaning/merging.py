@@ -29,9 +29,11 @@ def merge_duplicates(
         for name in rows.columns
         if name not in key
     )
-    survivors = pl.concat([rows.filter(~is_repeated), merged.select(rows.columns)]).sort(
-        FILE, LINE, maintain_order=True
-    )
+    candidates = pl.concat([rows, merged.select(rows.columns)], rechunk=True)
+    survives = pl.concat([~is_repeated, pl.repeat(True, merged.height, eager=True)])
+    # Only the positions are sorted, so that the wide rows are moved once.
+    order = candidates[FILE, LINE].with_row_index().filter(survives)
+    survivors = candidates[order.sort(FILE, LINE, maintain_order=True)["index"]]
 
     into = pl.col(LINE).first().over(key)
     elsewhere = (
@@ -46,7 +48,7 @@ def merge_duplicates(
             action=pl.format("merged into line {}{}, which it repeats", into, elsewhere),
             label=dataset.fields[0].name,
         )
-        .join(survivors.select(FILE, LINE), on=[FILE, LINE], how="anti")
+        .join(order, on=[FILE, LINE], how="anti")
         .unique([FILE, LINE], keep="first")
     )
     return survivors, problems_for(

@@ -13,6 +13,7 @@ from core import pipeline
 from core.actions import Actions
 from core.commands.running import perform
 from core.commands.terminal import print_csv, say
+from core.concurrency import map_ahead
 from core.dates import find_date
 from core.directory import loading
 from core.directory.editions import editions_of
@@ -124,11 +125,8 @@ def load(urls: list[str], chosen: Choices, to: str | None, yes: bool) -> None:
 @contextmanager
 def _inputs(urls: list[str], chosen: Choices) -> Iterator[list[Input]]:
     with tempfile.TemporaryDirectory() as downloads:
-        yield [
-            Input(file, chosen)
-            for url in urls
-            for file in fetch(Location(url=url), Path(downloads))
-        ]
+        found = map_ahead(lambda url: fetch(Location(url=url), Path(downloads)), urls)
+        yield [Input(file, chosen) for files in found for file in files]
 
 
 def _source_book() -> SourceBook:

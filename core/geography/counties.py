@@ -1,18 +1,14 @@
 """County names and FIPS codes."""
 
-import json
+import csv
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 from core.geography import DATA
-from core.geography.states import STATES
 from core.text import spelling_key
 
-_STATES_WITH_INDEPENDENT_CITIES = {"MD", "MO", "NV", "VA"}
-_FIRST_INDEPENDENT_CITY = "510"
 _KIND_OF_AREA = re.compile(
     r"^county of |\s+(county|co\.?|parish|city and borough|borough|census area"
     r"|municipio|municipality)$",
@@ -28,23 +24,10 @@ class County:
 
 
 @cache
-def topology() -> dict[str, Any]:
-    """The Census Bureau's county and state outlines, as TopoJSON."""
-    loaded: dict[str, Any] = json.loads((DATA / "counties-10m.json").read_bytes())
-    return loaded
-
-
-@cache
 def counties() -> dict[str, County]:
-    state_by_fips = {state.fips: state.code for state in STATES.values()}
-    found = {}
-    for shape in topology()["objects"]["counties"]["geometries"]:
-        fips, name = shape["id"], shape["properties"]["name"]
-        state = state_by_fips[fips[:2]]
-        if state in _STATES_WITH_INDEPENDENT_CITIES and fips[2:] >= _FIRST_INDEPENDENT_CITY:
-            name = f"{name.removesuffix(' City')} City"
-        found[fips] = County(fips, state, name)
-    return dict(sorted(found.items()))
+    """By FIPS code. An independent city's name ends in `City`, which tells it from a county."""
+    _, *rows = csv.reader((DATA / "counties.csv").read_text("utf-8").splitlines())
+    return {row[0]: County(*row) for row in rows}
 
 
 def bare_name(text: str) -> str:

@@ -4,6 +4,7 @@ Everything is drawn in an Albers projection, scaled to a few degrees around 0, 0
 browser's own Mercator projection is flat. Alaska, Hawaii and Puerto Rico are moved in as insets.
 """
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.geography.counties import counties, topology
+from core.geography import DATA
+from core.geography.counties import counties
 from core.geography.states import STATES, UNKNOWN
 
 Points = NDArray[np.float64]
@@ -107,8 +109,15 @@ def county_shapes(state: str) -> list[Shape]:
     ]
 
 
+@cache
+def _topology() -> dict[str, Any]:
+    """The Census Bureau's county and state outlines, as TopoJSON."""
+    loaded: dict[str, Any] = json.loads((DATA / "counties-10m.json").read_bytes())
+    return loaded
+
+
 def _geometries(name: str) -> list[dict[str, Any]]:
-    geometries: list[dict[str, Any]] = topology()["objects"][name]["geometries"]
+    geometries: list[dict[str, Any]] = _topology()["objects"][name]["geometries"]
     return geometries
 
 
@@ -117,9 +126,9 @@ def _arc(index: int) -> Points:
     """TopoJSON stores each border once, as steps on a grid. A negative index walks it backwards."""
     if index < 0:
         return _arc(~index)[::-1]
-    transform = topology()["transform"]
+    transform = _topology()["transform"]
     return np.asarray(
-        np.cumsum(topology()["arcs"][index], axis=0) * transform["scale"] + transform["translate"]
+        np.cumsum(_topology()["arcs"][index], axis=0) * transform["scale"] + transform["translate"]
     )
 
 

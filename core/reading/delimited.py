@@ -8,7 +8,6 @@ import csv
 import io
 import re
 from collections import Counter
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -22,6 +21,7 @@ from core.reading.table import END, START, UNMISTAKABLE, WIDTH, Grid, Row, Vocab
 SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
 _SAMPLE_LINES = 120
 _SAMPLE_CHARACTERS = 400_000
+_CR, _LF = b"\r\n"
 _WRAPPED_LINE = re.compile(rf"(?m)^{WELL_QUOTED}(?=\r?$)")
 
 csv.field_size_limit(_SAMPLE_CHARACTERS + 1)
@@ -102,9 +102,15 @@ def read_delimited(text: str, separator: str) -> Grid:
     return Grid(parsed, pl.DataFrame(origins), unreadable=unreadable, data=lines.data)
 
 
-def _with_plain_breaks(text: str) -> bytes:
-    whole = pl.Series([text if text.endswith(("\n", "\r")) else text + "\n"])
-    return cast(bytes, whole.str.replace_all(r"\r{1,2}\n|\r", "\n").cast(pl.Binary)[0])
+def _with_plain_breaks(text: str) -> bytearray:
+    """UTF-8 in which LF ends every line. One or two CRs before an LF go, and any other is one."""
+    data = bytearray(text, "utf-8")
+    data += b"" if text.endswith(("\n", "\r")) else b"\n"
+    codes = np.frombuffer(data, np.uint8)
+    returns = np.flatnonzero(codes == _CR)
+    first, second = (codes.take(returns + step, mode="clip") for step in (1, 2))
+    codes[returns[(first != _LF) & ((first != _CR) | (second != _LF))]] = _LF
+    return data.replace(b"\r", b"")
 
 
 def _sample(text: str) -> list[str]:

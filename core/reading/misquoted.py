@@ -32,10 +32,12 @@ def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
     return starts_wide and bool(later) and all(found == width for found in widths)
 
 
-def _cells(data: bytes, start: int, limit: int, separator: str) -> tuple[list[bytes] | None, int]:
+def _cells(
+    data: bytearray, start: int, limit: int, separator: str
+) -> tuple[list[bytes] | None, int]:
     cells, position, pattern = [], start, _cell(separator)
     while match := pattern.match(data, position, limit):
-        text, position = match[1].strip(b" "), match.end()
+        text, position = bytes(match[1]).strip(b" "), match.end()
         if len(text) > 1 and text[0] == text[-1] == ord('"'):
             text = text[1:-1].replace(b'""', b'"')
         cells.append(b'"' + text.replace(b'"', b'""') + b'"')

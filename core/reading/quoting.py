@@ -26,7 +26,7 @@ class _Reading:
 class Lines:
     """The lines of UTF-8 text that ends in a line break, numbered from 0."""
 
-    def __init__(self, data: bytes, separator: str, usual_width: int) -> None:
+    def __init__(self, data: bytearray, separator: str, usual_width: int) -> None:
         self.data = data
         text = np.frombuffer(data, np.uint8)
         marks = text == ord("\n")

@@ -55,7 +55,7 @@ class Grid:
     """The line and text of each row with a quote that never closes."""
     preface: list[str] = field(default_factory=list)
     """Text that stands outside the grid, above it."""
-    data: bytes = b""
+    data: bytes | bytearray = b""
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], sheet: str | None = None) -> "Grid":

@@ -28,7 +28,7 @@ _ROWS_PER_FILE = 50_000
 _DECLARATION = """SELECT sql FROM sqlite_master WHERE '"' || name || '"' = ?"""
 _SETTINGS = (
     "page_size = 16384",
-    "cache_size = -16000",
+    "cache_size = -32000",
     "synchronous = NORMAL",
     "secure_delete = FAST",
 )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from core.columns import fingerprint
+from core.columns import fingerprint, rewrite_where
 from core.directory import keys
 
 EVIDENCE = {
@@ -29,9 +29,14 @@ def profiles_of(listings: pl.DataFrame) -> pl.DataFrame:
     def hashed(value: pl.Expr, *context: str) -> pl.Expr:
         return pl.when(value.is_not_null()).then(fingerprint(value, *context))
 
+    # Not `fill_null`, whose result would keep all of the listings' text in memory.
+    names = keys.name(listings["CompanyName"])
+    names = rewrite_where(
+        names, names.is_null(), lambda _: listings["CompanyName"].filter(names.is_null()) + ""
+    )
     profiles = listings.select_seq(
         "State",
-        Name=pl.coalesce(keys.name(listings["CompanyName"]), "CompanyName"),
+        Name=names,
         TradeName=keys.name(listings["DBAName"]),
         Phone=hashed(pl.col("Phone").str.head(12)),
         Email=hashed(pl.col("Email")),

@@ -79,10 +79,13 @@ class Warehouse:
 
     def read(self, query: Query) -> pl.DataFrame:
         def attempt() -> pl.DataFrame:
-            if self.revision() is None:
+            if not self.database.exists:
                 return empty_result(query)
             with self.database.session() as session:
-                return session.read(query)
+                version = SCHEMA.version_in(session)
+                if 0 < version < len(SCHEMA.steps):
+                    self.set_up()
+                return session.read(query) if version else empty_result(query)
 
         return with_retries(attempt)
 
