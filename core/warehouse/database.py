@@ -89,14 +89,16 @@ class Database:
         with self.session() as session:
             wait = max(1, int(min(patience, LOCK_WAIT_SECONDS)))
             session.dialect = self.dialect.for_connection(session.connection)
+            name, is_unlocked = f"dbe-atlas:{self.schema}", False
             try:
-                with session.dialect.writer_lock(
-                    session.connection, f"dbe-atlas:{self.schema}", wait
-                ):
+                with session.dialect.writer_lock(session.connection, name, wait):
                     yield session
+                with suppress(SQLAlchemyError):
+                    is_unlocked = session.dialect.unlock(session.connection, name)
             finally:
                 # Closing for real releases the server's lock, and any transaction left open.
-                session.connection.invalidate()
+                if not is_unlocked:
+                    session.connection.invalidate()
 
 
 @cache

@@ -87,6 +87,10 @@ class Dialect(ABC):
         """Whether connecting is harmless: it would create a SQLite file."""
         return True
 
+    def unlock(self, connection: Connection, name: str) -> bool:
+        """Whether a writer's connection was made fit for reuse, which saves signing in again."""
+        return False
+
     def exclude_readers(self, connection: Connection, table: str) -> None:  # noqa: B027
         """Keeps readers from seeing half a transaction, where they would otherwise."""
 

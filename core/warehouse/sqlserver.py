@@ -13,6 +13,7 @@ import polars as pl
 from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 
 from core.credentials import find_secret
+from core.limits import MEGABYTE
 from core.problems import Refusal
 from core.warehouse.dialect import (
     CONNECT_SECONDS,
@@ -27,13 +28,20 @@ from core.warehouse.settings import ENTRA_DEFAULT
 
 LONGEST_BOUNDED_TEXT = 4_000
 _READER_WAIT_SECONDS = 20
-_STATEMENTS_PER_CALL = 500
+_BYTES_PER_CALL = 160 * MEGABYTE
+_BYTES_PER_VALUE = 100
+_TEXT_SIZES = (16, 64, 256, 1_024, LONGEST_BOUNDED_TEXT)
 _ACCESS_TOKEN_ATTRIBUTE = 1256
 _SYNAPSE_EDITION = 6
 _LOCK = text(
     "SET NOCOUNT ON; DECLARE @result int;"
     " EXEC @result = sp_getapplock @Resource = :name, @LockMode = 'Exclusive', @LockOwner ="
     " 'Session', @LockTimeout = :wait;"
+    " SELECT @result AS result"
+)
+_UNLOCK = text(
+    "SET NOCOUNT ON; DECLARE @result int;"
+    " EXEC @result = sp_releaseapplock @Resource = :name, @LockOwner = 'Session';"
     " SELECT @result AS result"
 )
 _REFERRING = text(
@@ -66,6 +74,7 @@ class SqlServer(Dialect):
             url,
             isolation_level="AUTOCOMMIT",
             pool_pre_ping=True,
+            pool_use_lifo=True,
             connect_args={"timeout": CONNECT_SECONDS},
         )
         if wants_token:
@@ -86,6 +95,10 @@ class SqlServer(Dialect):
         connection.exec_driver_sql(f"SET LOCK_TIMEOUT {_READER_WAIT_SECONDS * 1000}")
         yield
 
+    def unlock(self, connection: Connection, name: str) -> bool:
+        connection.exec_driver_sql("SET LOCK_TIMEOUT -1")
+        return connection.scalar(_UNLOCK, {"name": name}) == 0
+
     def exclude_readers(self, connection: Connection, table: str) -> None:
         # Without snapshots, a scan could pass rows before they change and meet others after.
         connection.exec_driver_sql(
@@ -94,26 +107,37 @@ class SqlServer(Dialect):
 
     def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
         cursor.fast_executemany = True
+        # Unbounded text is sent piece by piece, so the few rows that have any must not slow the rest.
+        longest = pl.max_horizontal(pl.repeat(0, pl.len()), pl.col(pl.String).str.len_bytes())
+        is_long = rows.select(longest).to_series() > LONGEST_BOUNDED_TEXT
+        usual = rows.filter(~is_long)
         together = max(1, self.values_per_statement // len(columns))
-        whole = rows.height - rows.height % together
-        for chunk in (*rows[:whole].iter_slices(together * _STATEMENTS_PER_CALL), rows[whole:]):
-            if count := min(together, chunk.height):
-                # Left to guess, pyodbc sizes its buffers by the first row and by `max`.
-                cursor.setinputsizes(list(map(self._input_size, chunk)) * count)
-                abreast = [
-                    column.gather_every(count, at).to_list()
-                    for at in range(count)
-                    for column in chunk
-                ]
-                cursor.executemany(
-                    insert_statement(table, columns, count), list(zip(*abreast, strict=True))
-                )
+        whole = usual.height - usual.height % together
+        singles = pl.concat([usual[whole:], rows.filter(is_long)])
+        for part, count in ((usual[:whole], together), (singles, 1)):
+            if part.height:
+                self._send(cursor, insert_statement(table, columns, count), part, count)
+
+    def _send(self, cursor: Any, statement: str, rows: pl.DataFrame, together: int) -> None:
+        # Left to guess, pyodbc sizes its buffers by the first row and by `max`.
+        sizes = list(map(self._input_size, rows)) * together
+        cursor.setinputsizes(sizes)
+        # The server prepares the statement again for each call, so calls are as large as is safe.
+        buffer = sum(2 * length + _BYTES_PER_VALUE for _, length, _ in sizes)
+        for chunk in rows.iter_slices(together * max(1, _BYTES_PER_CALL // buffer)):
+            abreast = [
+                column.gather_every(together, at).to_list()
+                for at in range(together)
+                for column in chunk
+            ]
+            cursor.executemany(statement, list(zip(*abreast, strict=True)))
 
     def _input_size(self, column: pl.Series) -> tuple[int, int, int]:
         odbc = _pyodbc()
         if column.dtype == pl.String:
             longest = pl.select(self.length(pl.lit(column)).max()).item() or 1
-            return odbc.SQL_WVARCHAR, longest if longest <= LONGEST_BOUNDED_TEXT else 0, 0
+            # Few sizes, because the server compiles a statement anew for each.
+            return odbc.SQL_WVARCHAR, next((size for size in _TEXT_SIZES if longest <= size), 0), 0
         fixed = {
             pl.Float64: (odbc.SQL_DOUBLE, 0, 0),
             pl.Date: (odbc.SQL_TYPE_DATE, 10, 0),
@@ -171,6 +195,9 @@ class Synapse(SqlServer):
     @contextmanager
     def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
         yield
+
+    def unlock(self, connection: Connection, name: str) -> bool:
+        return False
 
     def exclude_readers(self, connection: Connection, table: str) -> None:
         """A pool's readers see uncommitted rows unless its owner turns snapshot reads on."""

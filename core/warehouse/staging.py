@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,7 @@ from core.problems import Refusal
 from core.warehouse.database import OURS, Session
 
 PREFIX = "AtlasStage_"
+_WORTH_A_CONNECTION = 10_000
 
 
 @contextmanager
@@ -41,12 +43,18 @@ def fill(session: Session, table: sa.Table, rows: pl.DataFrame) -> None:
 
 
 @contextmanager
-def feeding(session: Session, table: sa.Table) -> Iterator[Callable[[pl.DataFrame], None]]:
-    """Yields what writes rows, in order, on another connection while the caller goes on.
+def feeding(
+    session: Session, table: sa.Table, total: int
+) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """Yields what writes rows in order: if many, on another connection while the caller goes on.
 
     Should the writer lose its lock, rows that land late clash with the next writer's keys or upset
     its counts. They cannot pass for its own.
     """
+
+    if total < _WORTH_A_CONNECTION:
+        yield partial(session.insert, table)
+        return
 
     def write(rows: pl.DataFrame) -> None:
         with session.database.session() as own:

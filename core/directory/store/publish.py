@@ -36,7 +36,7 @@ from core.warehouse.database import Session
 from core.warehouse.migrations import mark_changed
 from core.warehouse.staging import drop_abandoned, feeding, fill, staging_table, verify
 
-_LISTINGS_PER_WRITE = 15_000
+_LISTINGS_PER_WRITE = 25_000
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,13 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
         details = staged = 0
         total = sum(step.added_rows.len() for step in plan.steps)
         with (
-            feeding(session, PROFILE) as send_profiles,
-            feeding(session, DETAIL) as send_details,
-            feeding(session, new) as send_listings,
+            feeding(session, PROFILE, plan.new_profiles.height) as send_profiles,
+            feeding(session, DETAIL, total) as send_details,
         ):
             send_profiles(plan.new_profiles)
             for listings, described in map(_rows_to_write, _batches(numbered)):
                 send_details(described)
-                send_listings(listings)
+                session.insert(new, listings)
                 details, staged = details + described.height, staged + listings.height
                 journal.step("Stage", 0.5 + 0.4 * staged / total)
 
