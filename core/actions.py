@@ -122,7 +122,9 @@ class Actions:
         self._require_data()
         with self.logged():
             run = history.run_to_undo(self.warehouse.read, run, self.journal.workspace.id)
-            sources = self._write("Undo", lambda session: history.undo(session, run))
+            sources = self._write(
+                "Undo", lambda session: history.undo(session, self.journal.workspace, run)
+            )
             self._say(f"Run {run} was undone: {', '.join(sources)}.")
         stored = dict(self.warehouse.read(latest_loads()).select("Source", "Recipe").rows())
         for source in sources:
@@ -143,14 +145,21 @@ class Actions:
     def remove_samples(self) -> None:
         self._require_data()
         with self.logged():
-            self._write("Remove", history.remove_samples)
+            self._write(
+                "Remove", lambda session: history.remove_samples(session, self.journal.workspace)
+            )
             self._say("The sample data was removed.")
 
     def decide(self, pair: tuple[int, int], is_same: bool | None) -> None:
         actor = self.journal.run.actor
         outcomes = {True: "Marked as one company.", False: "Marked as different."}
         with self.logged():
-            self._write("Regroup", lambda session: history.decide(session, pair, is_same, actor))
+            self._write(
+                "Regroup",
+                lambda session: history.decide(
+                    session, self.journal.workspace, pair, is_same, actor
+                ),
+            )
             self._say("Decision withdrawn." if is_same is None else outcomes[is_same])
 
     @contextmanager

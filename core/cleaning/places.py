@@ -45,7 +45,7 @@ def _zip_codes(records: pl.DataFrame) -> Columns:
         new, odd = five_digits(given), records.select("State", "City").filter(is_odd)
         usual_state = new.str.head(3).replace_strict(state_by_prefix(), default=None)
         fits_city = _city_key(by_zip(new, "City")["City"]) == _city_key(odd["City"])
-        lost_a_zero = ~given.str.starts_with(new)
+        lost_a_zero = ~given.str.starts_with(pl.lit(new))
         needs_proof = lost_a_zero | is_foreign.filter(is_odd)
         return only_where(new, ~needs_proof | (usual_state == odd["State"]).fill_null(fits_city))
 

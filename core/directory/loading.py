@@ -115,9 +115,7 @@ def load(journal: Journal, warehouse: Warehouse, ready: Prepared, confirmed: Con
             NeedsConfirmation.unless(confirmed, outlook.stops)
             if planned.steps:
                 publish(session, planned, journal)
-                # A load that has landed must not fail over the copy.
-                with suppress(Refusal):
-                    keep_copy(session.read, journal.workspace, planned.profiles)
+                keep_copy(session, journal.workspace, planned.profiles)
             else:
                 tidy(session)
         return outlook

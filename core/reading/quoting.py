@@ -52,7 +52,7 @@ class Lines:
             strays = quotes & (inside & ~after_edge | ~inside & ~before_edge)
             has_stray = np.diff(self._before_each_line(strays)) > 0
             # An unclosed quote that an inch mark closes makes one record of several whole rows.
-            record = np.cumsum(~ends_inside) - ~ends_inside
+            record: Numbers = np.cumsum(~ends_inside) - ~ends_inside
             has_narrow_line = np.bincount(record, is_narrow)[record] > 0
             return _Reading(
                 np.flatnonzero(~ends_inside),
@@ -81,7 +81,7 @@ class Lines:
     def _before_each_line(self, bits: Bits) -> Numbers:
         words, within = self.starts >> 6, (self.starts & 63).astype(np.uint64)
         through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[words]
-        return through_word - np.bitwise_count(bits[words] >> within)
+        return np.subtract(through_word, np.bitwise_count(bits[words] >> within), dtype=np.int64)
 
 
 def _pack(marks: NDArray[np.bool_]) -> Bits:

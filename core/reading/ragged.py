@@ -25,7 +25,7 @@ def find_ragged(body: Grid, is_filled: Mask, is_record: Mask, header: Row) -> di
         is_record.sum() / 2, 2 if named else 0
     )
     columns = usual if unnamed_are_real else named
-    overflows = is_filled[columns:].any(axis=0)
+    overflows = is_filled[columns:].sum(axis=0) > 0
 
     is_regular = is_record & ~overflows & (widths == max(usual, columns))
     suspects = np.flatnonzero(is_record & ~is_regular)
@@ -37,9 +37,10 @@ def find_ragged(body: Grid, is_filled: Mask, is_record: Mask, header: Row) -> di
     is_rare = len(suspects) <= is_regular.sum() / 20
     if writes_blank_endings or is_rare:
         slipped |= widths[suspects] < columns
+    ragged = suspects[slipped]
     return {
-        at: f"it has {'more' if widths[at] > columns else 'fewer'} cells than the header's {columns}"
-        for at in suspects[slipped].tolist()
+        at: f"it has {'more' if width > columns else 'fewer'} cells than the header's {columns}"
+        for at, width in zip(ragged.tolist(), widths[ragged], strict=True)
     }
 
 

@@ -157,7 +157,7 @@ def _notes(
     full_rows = np.flatnonzero(fill > usual_fill / 2)
     sparse = occupied[fill[occupied] < min(_SPARSE + 1, max(width, 2))].tolist()
     margin = next(position for position, cell in enumerate(header.cells) if cell)
-    widths = body.origins[WIDTH] if WIDTH in body.origins else None
+    widths = body.origins.get_column(WIDTH, default=None)
     set_apart = _after_gaps(fill > 0)
     # In a double-spaced file a gap says nothing.
     is_double_spaced = (fill[set_apart] > usual_fill / 2).sum() > max(1, len(full_rows) / 2)

@@ -26,12 +26,10 @@ from core.warehouse.dialect import (
 
 _ROWS_PER_FILE = 50_000
 _DECLARATION = """SELECT sql FROM sqlite_master WHERE '"' || name || '"' = ?"""
-_SETTINGS = (
-    "page_size = 16384",
-    "cache_size = -32000",
-    "synchronous = NORMAL",
-    "secure_delete = FAST",
-)
+_SETTINGS = """
+    PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
+    PRAGMA mmap_size = 2000000000; PRAGMA threads = 1
+"""
 # SQLite's own way to wait for another connection is to sleep and try again.
 _copying = threading.Lock()
 
@@ -52,7 +50,7 @@ class SQLite(Dialect):
 
         @event.listens_for(engine, "connect")
         def tune(connection: sqlite3.Connection, _: object) -> None:
-            connection.executescript(";".join(f"PRAGMA {setting}" for setting in _SETTINGS))
+            connection.executescript(_SETTINGS)
 
         return engine
 
@@ -68,6 +66,9 @@ class SQLite(Dialect):
             with FileLock(f"{connection.engine.url.database}.lock", timeout=wait):
                 # With a write-ahead log, readers go on seeing the old data during a load.
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+                # A writer revisits index pages, and has no memory to spare for a map of the file.
+                connection.exec_driver_sql("PRAGMA cache_size = -32000")
+                connection.exec_driver_sql("PRAGMA mmap_size = 0").all()
                 yield
         except Timeout:
             raise Refusal(LOCK_IS_BUSY) from None

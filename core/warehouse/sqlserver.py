@@ -97,7 +97,7 @@ class SqlServer(Dialect):
 
     def unlock(self, connection: Connection, name: str) -> bool:
         connection.exec_driver_sql("SET LOCK_TIMEOUT -1")
-        return connection.scalar(_UNLOCK, {"name": name}) == 0
+        return bool(connection.scalar(_UNLOCK, {"name": name}) == 0)
 
     def exclude_readers(self, connection: Connection, table: str) -> None:
         # Without snapshots, a scan could pass rows before they change and meet others after.
@@ -107,7 +107,7 @@ class SqlServer(Dialect):
 
     def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
         cursor.fast_executemany = True
-        # Unbounded text is sent piece by piece, so the few rows that have any must not slow the rest.
+        # Unbounded text is sent piece by piece, so the few rows with any go apart from the rest.
         longest = pl.max_horizontal(pl.repeat(0, pl.len()), pl.col(pl.String).str.len_bytes())
         is_long = rows.select(longest).to_series() > LONGEST_BOUNDED_TEXT
         usual = rows.filter(~is_long)

@@ -99,7 +99,7 @@ def test_a_guard_stops_the_load_until_it_is_confirmed(warehouse, file, reason):
 
 def test_a_preview_writes_nothing_and_one_bad_file_stops_them_all(warehouse, workspace):
     with loading.prepared(workspace, warehouse, [MAY]) as ready:
-        assert "12 added" in loading.preview(warehouse, ready).lines[0]
+        assert "12 added" in loading.preview(workspace, warehouse, ready).lines[0]
     with pytest.raises(Refusal, match=r"scan\.pdf: it is a PDF"):
         load(warehouse, MAY, given(b"%PDF-1.7", "scan.pdf"))
     assert warehouse.revision() is None

@@ -120,11 +120,12 @@ def sources(warehouse: Warehouse, filters: Filters | None = None) -> pl.DataFram
 def coverage(warehouse: Warehouse, filters: Filters) -> pl.DataFrame:
     """The lists in force that have any listing in the chosen program."""
     lists = sources(warehouse, filters)
-    in_program = (
-        Selection(Filters(program=filters.program, on=filters.on))
-        .select(LISTING.c.SourceID)
-        .distinct()
+    selection, source = (
+        Selection(Filters(program=filters.program, on=filters.on)),
+        loads_in_force(filters.on, "asked"),
     )
+    listed = selection.select(LISTING.c.ListingID).where(LISTING.c.SourceID == source.c.SourceID)
+    in_program = sa.select(source.c.SourceID).where(listed.exists())
     return lists.join(warehouse.read(in_program), on="SourceID", how="semi", maintain_order="left")
 
 

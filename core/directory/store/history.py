@@ -7,12 +7,13 @@ import sqlalchemy as sa
 
 from core.directory.companies.grouping import regroup
 from core.directory.store.publish import staged_moves, tidy
-from core.directory.store.stored_profiles import moved_profiles, stored_profiles
+from core.directory.store.stored_profiles import keep_copy, moved_profiles, stored_profiles
 from core.directory.store.tables import DECISION, DETAIL, LISTING, LOAD, PROFILE, SOURCE_FILE
 from core.problems import Refusal
 from core.runs import now
 from core.warehouse.database import Read, Session
 from core.warehouse.migrations import mark_changed
+from core.workspace import Workspace
 
 
 def run_to_undo(read: Read, run: str | None, workspace_id: str) -> str:
@@ -24,7 +25,7 @@ def run_to_undo(read: Read, run: str | None, workspace_id: str) -> str:
     raise Refusal("This workspace has no load to undo. To undo a colleague's, name its run.")
 
 
-def undo(session: Session, run: str) -> list[str]:
+def undo(session: Session, workspace: Workspace, run: str) -> list[str]:
     """Returns the sources that the run had changed."""
     loads = session.read(
         sa.select(*LOAD.c["LoadID", "SourceID", "Source", "RunID"]).order_by(LOAD.c.LoadID)
@@ -44,11 +45,11 @@ def undo(session: Session, run: str) -> list[str]:
             f"{later['Source'][-1]} was loaded again after run {run}. Undo run"
             f" {later['RunID'][-1]} first."
         )
-    _erase(session, undone["LoadID"].to_list())
+    _erase(session, workspace, undone["LoadID"].to_list())
     return undone["Source"].unique(maintain_order=True).to_list()
 
 
-def remove_samples(session: Session) -> None:
+def remove_samples(session: Session, workspace: Workspace) -> None:
     """Without trace, unless real data has since been loaded under the same name."""
     only_samples = (
         sa.select(LOAD.c.SourceID)
@@ -59,10 +60,12 @@ def remove_samples(session: Session) -> None:
         sa.select(LOAD.c.LoadID).where(LOAD.c.SourceID.in_(only_samples.correlate(None)))
     )
     if loads.height:
-        _erase(session, loads["LoadID"].to_list())
+        _erase(session, workspace, loads["LoadID"].to_list())
 
 
-def decide(session: Session, pair: tuple[int, int], is_same: bool | None, actor: str) -> None:
+def decide(
+    session: Session, workspace: Workspace, pair: tuple[int, int], is_same: bool | None, actor: str
+) -> None:
     """Records that two profiles are or are not one company. None withdraws the decision."""
     first, second = sorted(pair)
     tidy(session)
@@ -81,7 +84,7 @@ def decide(session: Session, pair: tuple[int, int], is_same: bool | None, actor:
         if is_same is None
         else pl.concat([others, pl.DataFrame([row], schema=others.schema)])
     )
-    profiles = stored_profiles(session.read)
+    profiles = stored_profiles(session.read, workspace)
     regrouped = regroup(profiles, decisions)
     if is_same and regrouped.filter(pl.col("ProfileKey").is_in(pair))["CompanyID"].n_unique() > 1:
         raise Refusal(
@@ -99,22 +102,32 @@ def decide(session: Session, pair: tuple[int, int], is_same: bool | None, actor:
             session.execute(DECISION.insert().values(row))
         move_companies()
         mark_changed(session)
+    keep_copy(session, workspace, regrouped)
 
 
-def _erase(session: Session, loads: Collection[int]) -> None:
+def _erase(session: Session, workspace: Workspace, loads: Collection[int]) -> None:
     """Leaves the warehouse as if these loads had never happened."""
     tidy(session)
     added = LISTING.c.AddedLoad.in_(loads)
-    profiles = stored_profiles(session.read)
+    # EXCEPT, because PostgreSQL runs a large NOT IN row by row.
+    brought = sa.select(LISTING.c.ProfileID).where(added).correlate(None)
     unused = sa.except_(
-        sa.select(PROFILE.c.ProfileID), sa.select(LISTING.c.ProfileID).where(~added)
+        brought,
+        sa.select(LISTING.c.ProfileID)
+        .where(~added, LISTING.c.ProfileID.in_(brought))
+        .correlate(None),
     )
-    remaining = profiles.filter(
-        ~profiles["ProfileID"].is_in(session.read(unused).to_series().implode())
+    profiles = stored_profiles(session.read, workspace)
+    remaining = profiles.join(
+        session.read(unused), on="ProfileID", how="anti", maintain_order="left"
     )
-    moved = moved_profiles(remaining, regroup(remaining, session.read(sa.select(DECISION))))
-    with staged_moves(session, moved) as move_companies, session.transaction():
+    regrouped = regroup(remaining, session.read(sa.select(DECISION)))
+    with (
+        staged_moves(session, moved_profiles(remaining, regrouped)) as move_companies,
+        session.transaction(),
+    ):
         session.dialect.exclude_readers(session.connection, session.name_of(LISTING))
+        session.execute(PROFILE.delete().where(PROFILE.c.ProfileID.in_(unused)))
         session.execute(
             DETAIL.delete().where(DETAIL.c.DetailID.in_(sa.select(LISTING.c.DetailID).where(added)))
         )
@@ -122,12 +135,8 @@ def _erase(session: Session, loads: Collection[int]) -> None:
         session.execute(
             LISTING.update().where(LISTING.c.EndedLoad.in_(loads)).values(EndedLoad=sa.null())
         )
-        # EXCEPT, because PostgreSQL runs a large NOT IN row by row.
-        unused = sa.except_(
-            sa.select(PROFILE.c.ProfileID).correlate(None), sa.select(LISTING.c.ProfileID)
-        )
-        session.execute(PROFILE.delete().where(PROFILE.c.ProfileID.in_(unused)))
         move_companies()
         for table in (SOURCE_FILE, LOAD):
             session.execute(table.delete().where(table.c.LoadID.in_(loads)))
         mark_changed(session)
+    keep_copy(session, workspace, regrouped)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import polars as pl
 import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
 
 from core.atomic import replacing
 from core.directory.store.tables import LISTING, PROFILE
 from core.text import slug
-from core.warehouse.database import Read
+from core.warehouse.database import Read, Session
 from core.warehouse.migrations import STATE
 from core.workspace import Workspace
 
@@ -24,10 +25,11 @@ def stored_profiles(read: Read, workspace: Workspace | None = None) -> pl.DataFr
     return read(sa.select(PROFILE).where(published).order_by(PROFILE.c.ProfileID))
 
 
-def keep_copy(read: Read, workspace: Workspace, profiles: pl.DataFrame) -> None:
+def keep_copy(session: Session, workspace: Workspace, profiles: pl.DataFrame) -> None:
     """For the writer alone: nobody else can be sure which revision their profiles belong to."""
-    path = _copy(read, workspace)
-    with suppress(OSError, pl.exceptions.PolarsError):
+    # The change has landed, and must not fail over a copy.
+    with suppress(OSError, SQLAlchemyError, pl.exceptions.PolarsError):
+        path = _copy(session.read, workspace)
         for outdated in path.parent.glob("profiles-*.arrow"):
             outdated.unlink()
         with replacing(path) as scratch:
