@@ -51,9 +51,9 @@ def rewrite_where(
     return column.clone().scatter(positions, rewrite(column.gather(positions)))
 
 
-def split_like(column: pl.Series, parts: Sequence[Sized]) -> list[pl.Series]:
-    """Undoes a concatenation of these parts."""
-    return [column[start:end] for start, end in pairwise(accumulate(map(len, parts), initial=0))]
+def spans(parts: Sequence[Sized]) -> list[slice]:
+    """Where each part lies in their concatenation."""
+    return [slice(*ends) for ends in pairwise(accumulate(map(len, parts), initial=0))]
 
 
 def fingerprint(*parts: pl.Expr | str) -> pl.Expr:

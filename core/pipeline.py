@@ -40,7 +40,7 @@ from core.reading.archives import unpack
 from core.reading.matrix import read_matrix
 from core.storage.file import naming
 
-_RECORDS_PER_BATCH = 24_000
+_RECORDS_PER_BATCH = 32_000
 """Small files are cleaned together, because each rule has a fixed cost however few the rows."""
 _BYTES_HELD = 64 * MEGABYTE
 
@@ -208,9 +208,12 @@ def prepare(
     dataset: Dataset, inputs: list[Input], memory: Memory, spill_to: Path | None = None
 ) -> Iterator[Cleaned]:
     """Every stage for every file, in order. With `spill_to`, many rows wait on disk."""
+    is_large = sum(given.file.size for given in inputs) > _BYTES_HELD
 
     def ready() -> Iterator[Ready]:
-        tables = map_ahead(partial(read, dataset, known=memory.recipes()), inputs, ahead=1)
+        tables = map_ahead(
+            partial(read, dataset, known=memory.recipes()), inputs, 1 if is_large else 2
+        )
         for given, table in zip(inputs, tables, strict=True):
             examined = examine(dataset, given, table, memory)
             yield examined, map_fields(dataset, examined, table)
@@ -218,7 +221,7 @@ def prepare(
     def finish(numbered: tuple[int, list[Ready]]) -> list[Cleaned]:
         number, batch = numbered
         files = clean(dataset, batch)
-        if spill_to is None or sum(given.file.size for given in inputs) < _BYTES_HELD:
+        if spill_to is None or not is_large:
             return files
         return [_spilled(file, spill_to / f"{number}-{at}.arrow") for at, file in enumerate(files)]
 

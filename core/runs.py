@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -139,7 +139,7 @@ class Journal:
         self.run.seconds = round(moment - self._began, 3)
 
     def _save(self) -> None:
-        self.workspace.write(self._path, json.dumps(asdict(self.run)).encode())
+        self.workspace.write(self._path, json.dumps(vars(self.run)).encode())
 
 
 def explain(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 from core import pipeline
 from core.directory.fields import DIRECTORY
@@ -23,7 +24,7 @@ class Edition:
     files: list[Cleaned]
     as_of: date | None = None
 
-    @property
+    @cached_property
     def missing(self) -> list[str]:
         """The fields that have lost a column."""
         return [
@@ -32,7 +33,7 @@ class Edition:
             if any(field.name in file.examined.missing for file in self.files)
         ]
 
-    @property
+    @cached_property
     def recipe(self) -> Recipe:
         """The source's recipe from now on: the last part's, with every part's corrections."""
         recipes = [file.examined.recipe for file in self.files]

@@ -145,7 +145,7 @@ def _plan(workspace: Workspace, read: Read, ready: Prepared) -> Plan:
 
     def is_repeat(step: Step) -> bool:
         load, edition = step.previous, step.edition
-        if not (load and edition.files) or step.added_rows.len() or step.ended.height:
+        if not (load and edition.files) or step.added_count or step.ended.height:
             return False
         digests = set(stored.filter(pl.col("LoadID") == load["LoadID"])["Digest"])
         now = (

@@ -15,11 +15,6 @@ EVIDENCE = {
 }
 """Each piece of evidence, strongest first, with its name in explanations."""
 
-PROFILED = [
-    "CompanyName", "DBAName", "State", "Zip", "Phone", "Email", "Website", "StreetKey", "CityKey",
-]  # fmt: skip
-"""The columns of a listing that its profile is made from."""
-
 _STREET_WITHOUT_UNIT = 10
 
 

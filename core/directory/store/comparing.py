@@ -1,15 +1,16 @@
 """Sets each edition's listings beside those that its source had before."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
 from core.cleaning.places import DERIVED
-from core.columns import FILE, LINE, fingerprint, split_like
-from core.directory.companies.profiles import PROFILED, profiles_of
+from core.columns import FILE, LINE, fingerprint, spans
+from core.directory.companies.profiles import profiles_of
 from core.directory.editions import Edition
 from core.directory.listings import PROGRAM
 from core.directory.store.carry_forward import CARRIED, carry_forward
@@ -18,6 +19,7 @@ from core.directory.store.views import FIELD_NAMES
 from core.warehouse.database import Read, empty_result
 
 VERSION_KEY = ["Fingerprint", CARRIED]
+_COMPARED = [*FIELD_NAMES, CARRIED, "Active", "StreetKey", "CityKey"]
 _VERSIONS = sa.select(*LISTING.c["ListingID", "ProfileID", *VERSION_KEY, PROGRAM, "Active"])
 _NO_VERSIONS = empty_result(_VERSIONS)
 
@@ -33,15 +35,19 @@ class Step:
     before: pl.DataFrame
     after: pl.DataFrame
     """Every listing on either side, by its version key. Only stored ones have a ListingID."""
-    added_rows: pl.Series
-    """The positions, in `listings` and in `after`, of those to write."""
+    is_added: pl.Series
+    """Which rows of `listings`, and of `after`, are to be written."""
     changes: Counter[str] = field(default_factory=Counter)
     companies_before: int = 0
     companies: int = 0
 
     @property
     def added(self) -> pl.DataFrame:
-        return self.after[self.added_rows]
+        return self.after.filter(self.is_added)
+
+    @property
+    def added_count(self) -> int:
+        return int(self.is_added.sum())
 
     @property
     def ended(self) -> pl.DataFrame:
@@ -57,7 +63,7 @@ class Stored:
     editions: list[Edition]
     load: dict[str, Any] | None
     versions: pl.DataFrame
-    values: pl.DataFrame | None
+    values: pl.LazyFrame | None
 
     @classmethod
     def of(cls, read: Read, load: dict[str, Any] | None, editions: list[Edition]) -> "Stored":
@@ -69,7 +75,7 @@ class Stored:
             .select_from(WITH_DETAIL)
             .where(current)
         )
-        values = read(wide.order_by(LISTING.c.ListingID)) if editions[0].missing else None
+        values = read(wide.order_by(LISTING.c.ListingID)).lazy() if editions[0].missing else None
         return cls(editions, load, read(_VERSIONS.where(current)), values)
 
     @property
@@ -82,42 +88,64 @@ def compare(sources: list[Stored]) -> tuple[list[Step], pl.DataFrame]:
 
     Those listings have a ProfileKey in place of a ProfileID, and no listing has a CompanyID yet.
     """
-    steps, unstored = zip(*(found for source in sources for found in _steps(source)), strict=True)
-    profiles = profiles_of(pl.concat(unstored, rechunk=True))
+    steps: list[Step] = []
+    profiles = []
+    order = {source.editions[0].source: at for at, source in enumerate(sources)}
+    while sources:
+        own_steps, own_profiles = _compare_first_editions(sources)
+        steps += own_steps
+        profiles.append(own_profiles)
+        sources = [
+            Stored(source.editions[1:], source.load, step.after, step.listings)
+            for source, step in zip(sources, own_steps, strict=True)
+            if source.editions[1:]
+        ]
+    steps.sort(key=lambda step: order[step.edition.source])
+    return steps, pl.concat(profiles)
 
-    def with_keys(step: Step, keys: pl.Series) -> Step:
-        positions = step.after["ProfileID"].is_null().arg_true()
-        spread = keys.clear(step.after.height).scatter(positions, keys)
-        return replace(step, after=step.after.with_columns(spread))
 
-    keyed = list(map(with_keys, steps, split_like(profiles["ProfileKey"], unstored)))
-    return keyed, profiles.filter(profiles["ProfileKey"].is_first_distinct())
+def _compare_first_editions(sources: list[Stored]) -> tuple[list[Step], pl.DataFrame]:
+    """Of all the sources at once, because each operation has a fixed cost."""
+    lazy = list(map(_listings, sources))
+    parts = [listings.select(_COMPARED).collect() for listings in lazy]
+    listings = pl.concat(parts, how="vertical_relaxed", rechunk=True)
+    befores = [source.versions for source in sources]
+    before = pl.concat(befores, how="diagonal").select(
+        *VERSION_KEY, "ListingID", "ProfileID", source=_numbered(befores), was_there=True
+    )
+    after = listings.select_seq(
+        CARRIED,
+        PROGRAM,
+        pl.col("Active").cast(pl.Int64),
+        Fingerprint=fingerprint(*FIELD_NAMES),
+        source=_numbered(parts),
+    ).join(before, on=["source", *VERSION_KEY], how="left", nulls_equal=True, maintain_order="left")
+
+    is_unstored = after["ProfileID"].is_null()
+    profiles = profiles_of(listings.filter(is_unstored))
+    keys = profiles["ProfileKey"]
+    is_added = after["was_there"].is_null()
+    after = after.select(
+        *_NO_VERSIONS.columns, keys.clear(after.height).scatter(is_unstored.arg_true(), keys)
+    )
+    steps = [
+        Step(source.editions[0], source.load, rows, source.versions, after[span], is_added[span])
+        for source, rows, span in zip(sources, lazy, spans(parts), strict=True)
+    ]
+    return steps, profiles.filter(keys.is_first_distinct())
 
 
-def _steps(stored: Stored) -> list[tuple[Step, pl.DataFrame]]:
-    """Oldest first, each with those of its listings that are not stored."""
-    found = []
-    before, values = stored.versions, stored.values
-    for edition in stored.editions:
-        lazy = _rows(edition).with_columns(pl.lit(None, pl.String).alias(CARRIED))
-        listings = lazy.collect()
-        if edition.missing and values is not None:
-            listings = carry_forward(listings, values, edition.missing)
-            lazy = listings.lazy()
-        after = listings.select_seq(
-            CARRIED, PROGRAM, pl.col("Active").cast(pl.Int64), Fingerprint=fingerprint(*FIELD_NAMES)
-        ).join(
-            before.select(*VERSION_KEY, "ListingID", "ProfileID", was_there=True),
-            on=VERSION_KEY,
-            how="left",
-            nulls_equal=True,
-            maintain_order="left",
-        )
-        added_rows = after["was_there"].is_null().arg_true()
-        step = Step(edition, stored.load, lazy, before, after[before.columns], added_rows)
-        found.append((step, listings[PROFILED].filter(after["ProfileID"].is_null())))
-        before, values = step.after, listings
-    return found
+def _numbered(parts: list[pl.DataFrame]) -> pl.Series:
+    """For each row of their concatenation, which part it came from."""
+    return pl.Series(np.repeat(np.arange(len(parts)), [part.height for part in parts]))
+
+
+def _listings(source: Stored) -> pl.LazyFrame:
+    edition = source.editions[0]
+    listings = _rows(edition).with_columns(pl.lit(None, pl.String).alias(CARRIED))
+    if edition.missing and source.values is not None:
+        return carry_forward(listings.collect(), source.values.collect(), edition.missing).lazy()
+    return listings
 
 
 def _rows(edition: Edition) -> pl.LazyFrame:

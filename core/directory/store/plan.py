@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 import sqlalchemy as sa
 
-from core.columns import split_like
+from core.columns import spans
 from core.concurrency import batched, map_ahead
 from core.directory.companies.grouping import regroup
 from core.directory.editions import Edition
@@ -16,7 +16,7 @@ from core.directory.store.stored_profiles import moved_profiles
 from core.directory.store.tables import DECISION, latest_loads
 from core.warehouse.database import Read
 
-_LISTINGS_PER_BATCH = 15_000
+_LISTINGS_PER_BATCH = 26_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
 def _with_companies(steps: list[Step], profiles: pl.DataFrame) -> list[Step]:
     """Gives every listing its ProfileID and CompanyID, in one look-up for all the steps."""
     afters = [step.after for step in steps]
-    wanted = pl.concat(after["ProfileID", "ProfileKey"] for after in afters)
+    wanted = pl.concat(afters)
     by_key = wanted["ProfileKey"].replace_strict(
         profiles["ProfileKey"], profiles["ProfileID"], default=None, return_dtype=pl.Int64
     )
@@ -77,16 +77,15 @@ def _with_companies(steps: list[Step], profiles: pl.DataFrame) -> list[Step]:
     companies = profiles["CompanyID"].clear(profiles["ProfileID"][-1] + 1 if profiles.height else 0)
     companies.scatter(profiles["ProfileID"], profiles["CompanyID"])
 
-    def with_company(side: pl.DataFrame) -> pl.DataFrame:
-        return side.with_columns(companies.gather(side["ProfileID"]))
-
-    resolved: list[Step] = []
-    for step, own_ids in zip(steps, split_like(ids, afters), strict=True):
-        follows = bool(resolved) and resolved[-1].edition.source == step.edition.source
-        before = resolved[-1].after if follows else with_company(step.before)
-        after = with_company(step.after.with_columns(own_ids).drop("ProfileKey"))
-        resolved.append(replace(step, before=before, after=after))
-    return list(map_ahead(_with_counts, resolved))
+    resolved = wanted.drop("ProfileKey").with_columns(ids, companies.gather(ids))
+    finished: list[Step] = []
+    for step, span in zip(steps, spans(afters), strict=True):
+        if finished and finished[-1].edition.source == step.edition.source:
+            before = finished[-1].after
+        else:
+            before = step.before.hstack([companies.gather(step.before["ProfileID"])])
+        finished.append(replace(step, before=before, after=resolved[span]))
+    return list(map_ahead(_with_counts, finished))
 
 
 def _with_counts(step: Step) -> Step:

@@ -36,7 +36,7 @@ from core.warehouse.database import Session
 from core.warehouse.migrations import mark_changed
 from core.warehouse.staging import drop_abandoned, feeding, fill, staging_table, verify
 
-_LISTINGS_PER_WRITE = 25_000
+_LISTINGS_PER_WRITE = 26_000
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
         staged_moves(session, plan.moved) as move_companies,
     ):
         details = staged = 0
-        total = sum(step.added_rows.len() for step in plan.steps)
+        total = sum(step.added_count for step in plan.steps)
         with (
             feeding(session, PROFILE, plan.new_profiles.height) as send_profiles,
             feeding(session, DETAIL, total) as send_details,
@@ -177,37 +177,36 @@ def _number(session: Session, steps: list[Step]) -> list[_Numbered]:
         load, file, listing = (
             load + 1,
             file + len(step.edition.files),
-            listing + step.added_rows.len(),
+            listing + step.added_count,
         )
     return numbered
 
 
 def _ended(numbered: list[_Numbered]) -> pl.DataFrame:
     """ListingID and EndedLoad, also for listings that an earlier edition in this run added."""
-    ended = []
-    added: dict[int, pl.DataFrame] = {}
-    for one in numbered:
+    ended = [pl.DataFrame(schema={"ListingID": pl.Int64, "EndedLoad": pl.Int64})]
+    for at, one in enumerate(numbered):
         gone = one.step.ended
-        if (earlier := added.get(one.source)) is not None:
-            gone = gone.join(earlier, on=VERSION_KEY, how="left", nulls_equal=True).with_columns(
+        if gone.is_empty():
+            continue
+        if earlier := [other for other in numbered[:at] if other.source == one.source]:
+            given = pl.concat(
+                other.step.added.select(
+                    *VERSION_KEY, given=pl.int_range(pl.len()) + other.first_listing
+                )
+                for other in earlier
+            ).unique(VERSION_KEY, keep="last")
+            gone = gone.join(given, on=VERSION_KEY, how="left", nulls_equal=True).with_columns(
                 ListingID=pl.coalesce("ListingID", "given")
             )
         ended.append(gone.select("ListingID", EndedLoad=pl.lit(one.load, pl.Int64)))
-        given = one.step.added.select(
-            *VERSION_KEY, given=pl.int_range(pl.len()) + one.first_listing
-        )
-        added[one.source] = (
-            given
-            if earlier is None
-            else pl.concat([earlier, given]).unique(VERSION_KEY, keep="last")
-        )
     return pl.concat(ended)
 
 
 def _batches(numbered: list[_Numbered]) -> Iterator[list[_Numbered]]:
     """A bulk write has a fixed cost, so sources with few new listings share one."""
-    writing = (one for one in numbered if one.step.added_rows.len())
-    return batched(writing, lambda one: one.step.added_rows.len(), _LISTINGS_PER_WRITE)
+    writing = (one for one in numbered if one.step.added_count)
+    return batched(writing, lambda one: one.step.added_count, _LISTINGS_PER_WRITE)
 
 
 def _rows_to_write(batch: list[_Numbered]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -226,12 +225,16 @@ def _rows_to_write(batch: list[_Numbered]) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _added_listings(one: _Numbered) -> pl.DataFrame:
-    return one.step.listings.collect()[one.step.added_rows].with_columns_seq(
-        *one.step.added["Fingerprint", "ProfileID", "CompanyID"],
-        ListingID=pl.int_range(pl.len()) + one.first_listing,
-        SourceID=one.source,
-        AddedLoad=one.load,
-        FileID=pl.col(FILE) + one.first_file,
+    return (
+        one.step.listings.collect()
+        .filter(one.step.is_added)
+        .with_columns_seq(
+            *one.step.added["Fingerprint", "ProfileID", "CompanyID"],
+            ListingID=pl.int_range(pl.len()) + one.first_listing,
+            SourceID=one.source,
+            AddedLoad=one.load,
+            FileID=pl.col(FILE) + one.first_file,
+        )
     )
 
 
