@@ -1,5 +1,6 @@
 """What is known of each source, from the warehouse, the workspace and the files seen so far."""
 
+import heapq
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -69,7 +70,7 @@ class SourceBook:
         self, given: Input, table: Table, recipe: Recipe, as_of: date | None
     ) -> Recognition:
         telling = ("CompanyName", "Agency", "State", PROGRAM)
-        cells = table.records.with_columns(
+        cells = table.records.with_columns_seq(
             field_text(DIRECTORY.field(name), recipe, table.layout.headers) for name in telling
         )
         spellings = keys.spelling(cells["CompanyName"].drop_nulls())
@@ -106,13 +107,9 @@ class SourceBook:
 
 
 def _commonest(cells: pl.Series) -> list[str]:
-    counts = (
-        cells.drop_nulls()
-        .alias("value")
-        .value_counts()
-        .sort("count", "value", descending=[True, False])
-    )
-    return counts["value"].head(_VALUES_KEPT).to_list()
+    counts = cells.drop_nulls().alias("value").value_counts().rows()
+    ranked = heapq.nsmallest(_VALUES_KEPT, counts, key=lambda entry: (-entry[1], entry[0]))
+    return [value for value, _ in ranked]
 
 
 def _state_of_list(file_name: str, homes: pl.Series) -> str | None:

@@ -8,6 +8,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -34,13 +36,12 @@ def choose_separator(text: str, vocabulary: Vocabulary) -> str:
     for separator in SEPARATORS:
         if not any(separator in line for line in lines):
             continue
-        rows = _parse_sample(lines, separator)
         familiar = 0
-        for row in rows[:30]:
+        for row in islice(_parse_sample(lines, separator), 30):
             familiar = max(familiar, vocabulary.known_headers(row))
             if familiar >= UNMISTAKABLE:
                 return separator
-        widths = Counter(len(row) for row in rows if len(row) > 1)
+        widths = Counter(len(row) for row in _parse_sample(lines, separator) if len(row) > 1)
         usual_width, even_rows = widths.most_common(1)[0] if widths else (1, 0)
         merits[separator] = familiar, even_rows, usual_width
     return max(merits, key=merits.__getitem__, default=",")
@@ -62,7 +63,7 @@ def without_line_quotes(text: str, vocabulary: Vocabulary) -> str:
 def read_delimited(text: str, separator: str) -> Grid:
     widths = [len(row) for row in _parse_sample(_sample(text), separator)]
     widest, usual_width = max(widths, default=0), max(Counter(widths), key=widths.count, default=0)
-    limits.enforce_shape(text.count("\n", 0, _SAMPLE_CHARACTERS), widest)
+    limits.enforce_shape(len(widths), widest)
     lines = Lines(_with_plain_breaks(text), separator, usual_width)
     limits.enforce_shape(lines.likely_records, widest)
 
@@ -114,12 +115,12 @@ def _with_plain_breaks(text: str) -> bytearray:
 
 
 def _sample(text: str) -> list[str]:
-    end = _SAMPLE_CHARACTERS // 8
-    if text.count("\n", 0, end) < _SAMPLE_LINES:
-        end = _SAMPLE_CHARACTERS
+    end = 0
+    for _ in range(_SAMPLE_LINES):
+        end = text.find("\n", end, _SAMPLE_CHARACTERS) + 1 or _SAMPLE_CHARACTERS
     start = io.IncrementalNewlineDecoder(None, translate=True).decode(text[:end], final=True)
     return start.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
 
 
-def _parse_sample(lines: list[str], separator: str) -> list[Row]:
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+def _parse_sample(lines: list[str], separator: str) -> Iterator[Row]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)

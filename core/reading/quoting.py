@@ -8,8 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core.reading.table import Mask
+
 Bits = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
+_ONE, _LAST = np.uint64(1), np.uint64(63)
 
 
 @dataclass(frozen=True)
@@ -33,43 +36,26 @@ class Lines:
         self.starts = np.concatenate([[0], np.flatnonzero(marks) + 1])
         """Ends with the length of the text."""
         self.count = len(self.starts) - 1
+        self._words, self._within = self.starts >> 6, (self.starts & 63).astype(np.uint64)
         breaks = _pack(marks)
-        quotes, separators = (
+        self._quotes, self._separators = (
             _pack(np.equal(text, ord(mark), out=marks)) for mark in ('"', separator)
         )
-
-        edges = breaks | quotes | separators
-        one, last = np.uint64(1), np.uint64(63)
-        after_edge = edges << one | np.concatenate([[one], edges[:-1] >> last])
-        before_edge = edges >> one | np.roll(edges, -1) << last
-        is_odd = self._before_each_line(quotes) % 2 == 1
-        self._parities = is_odd.tolist()
-        is_narrow = (np.diff(self._before_each_line(separators)) < max(usual_width - 1, 2)) & (
-            np.diff(self.starts) > 1
-        )
-
-        def reading(inside: Bits, ends_inside: NDArray[np.bool_]) -> _Reading:
-            strays = quotes & (inside & ~after_edge | ~inside & ~before_edge)
-            has_stray = np.diff(self._before_each_line(strays)) > 0
-            # An unclosed quote that an inch mark closes makes one record of several whole rows.
-            record: Numbers = np.cumsum(~ends_inside) - ~ends_inside
-            has_narrow_line = np.bincount(record, is_narrow)[record] > 0
-            return _Reading(
-                np.flatnonzero(~ends_inside),
-                np.append(np.flatnonzero(has_stray | ends_inside & ~has_narrow_line), self.count),
-                self._before_each_line(separators & ~inside),
-            )
-
-        inside = _running_parity(quotes)
-        self._readings = reading(inside, is_odd[1:]), reading(~inside, ~is_odd[1:])
-        self.likely_records = len(self._readings[0].closing)
+        self._edges = breaks | self._quotes | self._separators
+        self._starts_odd = self._before_each_line(self._quotes) % 2 == 1
+        self._least_separators = max(usual_width - 1, 2)
+        self._readings: dict[bool, _Reading] = {}
+        self.likely_records = self.count - int(np.count_nonzero(self._starts_odd))
 
     def well_formed_from(self, line: int) -> tuple[Numbers, Numbers]:
         """Each record's first line and count of cells, from here up to the first doubt.
 
         The first lines end with that of the record after them.
         """
-        reading = self._readings[self._parities[line]]
+        is_odd = bool(self._starts_odd[line])
+        if is_odd not in self._readings:
+            self._readings[is_odd] = self._read(is_odd)
+        reading = self._readings[is_odd]
         doubt = reading.doubtful[reading.doubtful.searchsorted(line)]
         last_lines = reading.closing[slice(*reading.closing.searchsorted([line, doubt]))]
         first_lines = np.concatenate([[line], last_lines + 1])
@@ -78,13 +64,37 @@ class Lines:
     def between(self, first: int, stop: int) -> memoryview:
         return memoryview(self.data)[self.starts[first] : self.starts[stop]]
 
+    def _read(self, is_odd: bool) -> _Reading:
+        inside = _running_parity(self._quotes)
+        inside = ~inside if is_odd else inside
+        # A quote opens only after a separator, break or quote, and closes only before one.
+        after_edge = self._edges << _ONE | np.concatenate([[_ONE], self._edges[:-1] >> _LAST])
+        before_edge = self._edges >> _ONE | np.roll(self._edges, -1) << _LAST
+        strays = self._quotes & (inside & ~after_edge | ~inside & ~before_edge)
+        is_doubtful = np.diff(self._before_each_line(strays)) > 0
+        is_closing = self._starts_odd[1:] == is_odd
+        if not is_closing.all():
+            is_doubtful |= ~is_closing & self._is_among_wide_lines(is_closing)
+        return _Reading(
+            np.flatnonzero(is_closing),
+            np.append(np.flatnonzero(is_doubtful), self.count),
+            self._before_each_line(self._separators & ~inside),
+        )
+
+    def _is_among_wide_lines(self, is_closing: Mask) -> Mask:
+        """An unclosed quote that an inch mark closes makes one record of several whole rows."""
+        is_narrow = np.diff(self._before_each_line(self._separators)) < self._least_separators
+        record: Numbers = np.cumsum(is_closing) - is_closing
+        narrow_lines = np.bincount(record, is_narrow & (np.diff(self.starts) > 1))
+        return np.logical_not(narrow_lines[record])
+
     def _before_each_line(self, bits: Bits) -> Numbers:
-        words, within = self.starts >> 6, (self.starts & 63).astype(np.uint64)
-        through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[words]
-        return np.subtract(through_word, np.bitwise_count(bits[words] >> within), dtype=np.int64)
+        through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[self._words]
+        from_start = np.bitwise_count(bits[self._words] >> self._within)
+        return np.subtract(through_word, from_start, dtype=np.int64)
 
 
-def _pack(marks: NDArray[np.bool_]) -> Bits:
+def _pack(marks: Mask) -> Bits:
     """With room for a position just past the end."""
     packed = np.zeros(len(marks) // 64 + 1, "<u8")
     packed.view(np.uint8)[: (len(marks) + 7) // 8] = np.packbits(marks, bitorder="little")
@@ -96,6 +106,6 @@ def _running_parity(bits: Bits) -> Bits:
     parity = bits.copy()
     for distance in (1, 2, 4, 8, 16, 32):
         parity ^= parity << np.uint64(distance)
-    odd_words = np.bitwise_xor.accumulate(parity >> np.uint64(63))
+    odd_words = np.bitwise_xor.accumulate(parity >> _LAST)
     parity[1:] ^= -odd_words[:-1]
     return parity
