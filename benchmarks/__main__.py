@@ -1,6 +1,7 @@
 """Times the product beside its peers on fictional exports: `python -m benchmarks --help`."""
 
 import argparse
+import compileall
 import json
 import random
 import secrets
@@ -11,12 +12,14 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from benchmarks import exports, pages
+from benchmarks import datasets, exports, pages
 from benchmarks.exports import STATE_CODES, layout_of
-from benchmarks.timing import Timing, dbe, report, timed
+from benchmarks.timing import Timing, dbe, median, report, timed
 from core.credentials import APP_FOLDER
 from core.warehouse.settings import parse_address
 from core.warehouse.sqlserver import with_safe_defaults
+
+_ROUNDS = 3
 
 
 def peer(name: str, paths: list[Path], url: str | None = None) -> Timing:
@@ -42,7 +45,11 @@ def peer(name: str, paths: list[Path], url: str | None = None) -> Timing:
 def national(folder: Path, records: int, seed: int) -> None:
     size, workspace = f"{records:,}", folder / f"workspace-{records}"
     paths = exports.write_states(folder / f"states-{records}", records, seed)
-    ours, script = dbe(workspace, "load", *paths), peer("pandas", paths)
+    rounds = []
+    for _ in range(_ROUNDS):
+        shutil.rmtree(workspace, ignore_errors=True)
+        rounds.append((dbe(workspace, "load", *paths), peer("pandas", paths)))
+    ours, script = map(median, zip(*rounds, strict=True))
     report(f"First load, {size}", ours, "pandas", script)
     for name in filter(find_spec, ("dlt", "polars")):
         report(f"First load, {size}", ours, name, peer(name, paths))
@@ -58,6 +65,7 @@ def national(folder: Path, records: int, seed: int) -> None:
     report(f"Undo that load, {size}", dbe(workspace, "undo"))
     report(f"Export the Directory, {size}", dbe(workspace, "export"))
     pages.time_exploring(workspace, size)
+    pages.time_loading(folder / f"app-{records}", paths, size)
     shutil.rmtree(paths[0].parent)
 
 
@@ -96,23 +104,14 @@ def other_inputs(folder: Path, seed: int) -> None:
                 dbe(folder / f"workspace-{path.name}", "load", path),
             )
 
-    chance = random.Random(seed)
-    for rows, columns in ((360, 720), (1_140, 2_280)):
-        grid = folder / f"grid-{rows}" / "grid.SS.CSV.gz"
-        grid.parent.mkdir()
-        lines = (
-            ",".join(
-                f"{chance.random():.3f}" if chance.random() < 0.25 else "99999"
-                for _ in range(columns)
-            )
-            for _ in range(rows)
-        )
-        grid.write_text("\n".join(lines))
-        example = APP_FOLDER / "examples" / "earth_observations.toml"
-        report(
-            f"Grid pipeline, {rows * columns:,} cells",
-            dbe(grid.parent / "workspace", "run", example, "--from", grid.parent),
-        )
+    for name, write in datasets.WRITERS.items():
+        for scale in (1, 10):
+            inputs = folder / f"{name}-{scale}"
+            inputs.mkdir()
+            size = write(inputs, scale, random.Random(seed))
+            example = APP_FOLDER / "examples" / f"{name}.toml"
+            workspace = folder / f"workspace-{inputs.name}"
+            report(f"Pipeline {name}, {size}", dbe(workspace, "run", example, "--from", inputs))
     pages.time_previewing(folder)
     report("`dbe --help`", min(dbe(folder, "--help") for _ in range(3)))
 
@@ -124,6 +123,9 @@ def main() -> None:
     parser.add_argument("--server", metavar="URL", help="also time a scratch T-SQL database")
     parser.add_argument("--skip-other-inputs", action="store_true")
     options = parser.parse_args()
+    # As pip does on installing. The peers' libraries have had it done.
+    for package in ("core", "dbe_atlas"):
+        compileall.compile_dir(APP_FOLDER / package, quiet=1)
     print("| Work | DBE Atlas | Peer | Peer's time over ours |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for records in options.records:

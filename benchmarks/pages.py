@@ -11,9 +11,11 @@ from streamlit.testing.v1 import AppTest
 from benchmarks import exports
 from benchmarks.timing import report
 from core.access import local_person
+from core.actions import Actions
 from core.credentials import APP_FOLDER
 from core.directory.store.warehouse import Warehouse
 from core.drafts import Drafts
+from core.runs import Journal, Run
 from core.storage.file import File
 from core.workbench import Workbench
 from core.workspace import Workspace
@@ -57,6 +59,21 @@ def time_exploring(workspace: Path, size: str) -> None:
     }
     for name, (page, parameters) in interactions.items():
         report(f"{name}, {size}", _page(page, **parameters))
+
+
+def time_loading(folder: Path, paths: list[Path], size: str) -> None:
+    """The three waits of someone who loads these files through the app."""
+    os.environ["DBE_WORKSPACE"] = str(folder)
+    workspace = Workspace.default()
+    warehouse = Warehouse.of(workspace)
+    workbench = Workbench(Drafts(workspace, local_person().id), warehouse)
+    uploading = _seconds(lambda: workbench.add(map(File.at, paths)))
+    report(f"In the app: examine the uploads, {size}", uploading)
+    report(f"In the app: the Load page's forecast, {size}", _page("load"))
+    journal = Journal(workspace, Run("load", "benchmark", "app"))
+    with journal.recording():
+        workbench.load(Actions(journal, warehouse), workbench.drafts.current())
+    report(f"In the app: the load, {size}", journal.run.seconds)
 
 
 def time_previewing(folder: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +27,6 @@ def timed(*arguments: object, workspace: Path | None = None) -> Timing:
         "DBE_WORKSPACE": str(workspace),
         "RUNTIME__DLTHUB_TELEMETRY": "false",
     }
-    # This process has imported the product, whose thread setting must not slow a peer.
-    environment.pop("POLARS_MAX_THREADS", None)
     environment.pop("DBE_DATABASE_URL", None)
     began, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", *map(str, arguments)]
@@ -39,7 +38,7 @@ def timed(*arguments: object, workspace: Path | None = None) -> Timing:
             with suppress(psutil.Error):
                 peak = max(peak, watched.memory_info().rss)
             with suppress(subprocess.TimeoutExpired):
-                _, errors = process.communicate(timeout=0.05)
+                _, errors = process.communicate(timeout=0.02)
                 break
     if process.returncode:
         sys.exit(errors.decode()[-2_000:])
@@ -48,6 +47,12 @@ def timed(*arguments: object, workspace: Path | None = None) -> Timing:
 
 def dbe(workspace: Path, *arguments: object) -> Timing:
     return timed("dbe_atlas", *arguments, workspace=workspace)
+
+
+def median(timings: Iterable[Timing]) -> Timing:
+    """The middle time, with the most memory that any run took."""
+    ordered = sorted(timings)
+    return Timing(ordered[len(ordered) // 2].seconds, max(one.megabytes for one in ordered))
 
 
 def report(

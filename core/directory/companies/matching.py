@@ -82,7 +82,8 @@ def _similar_names(profiles: pl.DataFrame) -> pl.DataFrame:
     numbered = profiles.with_row_index("at").with_columns(key=pl.col("Name").hash()).lazy()
 
     def pairs_sharing(evidence: str) -> pl.LazyFrame:
-        block = numbered.drop_nulls(evidence).group_by(evidence, "key").agg(pl.col("at").min())
+        shared = numbered.drop_nulls(evidence).filter(pl.col(evidence).is_duplicated())
+        block = shared.group_by(evidence, "key").agg(pl.col("at").min())
         block = block.filter(pl.len().over(evidence).is_between(2, _LARGEST_BLOCK))
         pairs = block.join(block, on=evidence).filter(pl.col("key") < pl.col("key_right"))
         return pairs.select(a="at", b="at_right", evidence=pl.lit(EVIDENCE[evidence]))
