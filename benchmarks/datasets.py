@@ -32,7 +32,8 @@ _AIR_QUALITY = [
     "Days PM10",
 ]
 _CUSTOMERS = [
-    "Title", "FirstName", "MiddleName", "LastName", "Suffix", "CompanyName", "EmailAddress", "Phone",
+    "Title", "FirstName", "MiddleName", "LastName", "Suffix", "CompanyName",
+    "EmailAddress", "Phone",
 ]  # fmt: skip
 
 

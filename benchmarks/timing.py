@@ -27,6 +27,8 @@ def timed(*arguments: object, workspace: Path | None = None) -> Timing:
         "DBE_WORKSPACE": str(workspace),
         "RUNTIME__DLTHUB_TELEMETRY": "false",
     }
+    # This process has imported the product, whose thread setting must not slow a peer.
+    environment.pop("POLARS_MAX_THREADS", None)
     environment.pop("DBE_DATABASE_URL", None)
     began, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", *map(str, arguments)]

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import polars as pl
 
-from core.cleaning.report import Severity
 from core.custom import rows as custom_rows
 from core.custom.catalogue import LoadedDataset, remember
 from core.directory import loading
@@ -199,8 +198,7 @@ class Actions:
             run.ledgers.append(
                 {"file": name, "source": file.examined.source, **asdict(file.ledger)}
             )
-            rejected = file.problems.filter(pl.col("severity") == Severity.ERROR.value)
-            shown = rejected.head(max(0, _REJECTED_KEPT - len(run.rejected))).select(
+            shown = file.rejections.head(max(0, _REJECTED_KEPT - len(run.rejected))).select(
                 "line", reason="action", record="original"
             )
             run.rejected += [{"file": name, **row} for row in shown.iter_rows(named=True)]

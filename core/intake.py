@@ -7,6 +7,7 @@ from typing import Protocol
 
 import polars as pl
 
+from core.cleaning.report import Severity
 from core.document import Document
 from core.mapping.recipe import Recipe, RowFilter
 from core.mapping.suggest import Suggestions
@@ -115,3 +116,9 @@ class Cleaned:
     before: pl.DataFrame | None = None
     after: pl.DataFrame | None = None
     """Every record on either side of cleaning, kept only for a preview."""
+
+    @property
+    def rejections(self) -> pl.DataFrame:
+        if not self.ledger.rejected:
+            return self.problems.clear()
+        return self.problems.filter(pl.col("severity") == Severity.ERROR.value)

@@ -77,9 +77,7 @@ def problems(rows: pl.DataFrame, what: str) -> None:
     tables.csv_download(f"Download {what}", f"{name}-{slug(what)}", lambda: rows)
 
 
-errors = cleaned.problems.filter(pl.col("severity") == "error").select(
-    "line", reason="action", record="original"
-)
+errors = cleaned.rejections.select("line", reason="action", record="original")
 merged = cleaned.problems.filter(pl.col("code") == "merged").select(
     "line", record="original", reason="action"
 )

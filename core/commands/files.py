@@ -159,7 +159,7 @@ def _summarise(files: list[Cleaned]) -> None:
         say(
             f"{examined.file.name} ({examined.source}): {file.ledger}; {file.row_count:,} listings."
         )
-        rejected = file.problems.filter(pl.col("severity") == "error").head(_REJECTIONS_SHOWN)
+        rejected = file.rejections.head(_REJECTIONS_SHOWN)
         filtered = [
             f'The file says: "{line}"'
             for line in examined.layout.banner

@@ -129,6 +129,9 @@ class Recorder:
 
     exec_driver_sql = scalars = executemany = execute
 
+    def scalar(self, *statement):
+        self.statements += map(str, statement[:1])
+
     def __iter__(self):
         return iter(())
 
@@ -144,6 +147,7 @@ def test_every_statement_written_by_hand(dialect):
     recorder.all = list
     with dialect.writer_lock(recorder, "name", 1):
         dialect.exclude_readers(recorder, "[dbe].[T]")
+    dialect.unlock(recorder, "name")
     dialect.for_connection(recorder)
     dialect.columns(recorder, "dbo", "T")
     dialect.referring_tables(recorder, "[dbo].[T]", "T")
@@ -163,6 +167,28 @@ def test_every_statement_written_by_hand(dialect):
     assert (dialect.name == "Azure Synapse") != any(
         "sp_getapplock" in statement or "TABLOCKX" in statement for statement in statements
     )
+
+
+@pytest.mark.parametrize(
+    ("dialect", "rows_per_statement"),
+    [(sqlserver.SqlServer(), [37, 1]), (sqlserver.Synapse(), [1, 1])],
+)
+def test_bulk_writes_send_each_row_once_and_bound_all_text_but_the_longest(
+    dialect, rows_per_statement
+):
+    rows = [
+        (number, "x" * 4_001 if number == 3 else None if number % 2 else "é")
+        for number in range(80)
+    ]
+    cursor, calls, sizes = Recorder(), [], []
+    cursor.setinputsizes = sizes.append
+    cursor.executemany = lambda statement, values: calls.append((statement, values))
+    dialect.insert(cursor, "[T]", ["[A]", "[B]"], pl.DataFrame(rows, orient="row"))
+    assert [statement.count("(?, ?)") for statement, _ in calls] == rows_per_statement
+    assert all(is_tsql(statement.replace("?", "1")) for statement, _ in calls)
+    sent = [value for _, batch in calls for values in batch for value in values]
+    assert sorted(zip(sent[::2], sent[1::2], strict=True)) == rows
+    assert [one[1][1] for one in sizes] == [16, 0]
 
 
 def test_the_synapse_path_keeps_ddl_and_order_by_out_of_its_transaction(sqlite, monkeypatch):

@@ -1,0 +1,47 @@
+"""Records are cut exactly where a CSV writer ended them, whatever lies in or beside them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.columns import LINE
+from core.reading.delimited import read_delimited
+from core.reading.table import WIDTH
+from tests.support import as_csv
+
+# The long piece moves what follows across the 64-byte words that the scan works in.
+CELL = st.lists(st.sampled_from(["a", '"', ",", "\nb", "é", "x" * 31]), max_size=5).map("".join)
+
+
+def rows_of(grid):
+    widths = zip(grid.cells.rows(), grid.origins[WIDTH], strict=True)
+    return [[cell or "" for cell in row[:width]] for row, width in widths]
+
+
+@given(st.lists(st.lists(CELL, min_size=2, max_size=2), max_size=12), st.sampled_from([0, 1]))
+def test_well_formed_records_come_back_with_their_lines(records, quoting):
+    rows = [["A", "B"], *records]
+    grid = read_delimited(as_csv(rows, quoting=quoting), ",")
+    assert rows_of(grid) == rows
+    lines = [1 + "".join(row).count("\n") for row in rows]
+    assert grid.origins[LINE].to_list() == [1 + sum(lines[:at]) for at in range(len(rows))]
+
+
+@pytest.mark.parametrize("damage", ['12" pipe,b,c', '"Al "Red" Smith",b,c', '"open,b,c', 'a,b,"'])
+@given(st.integers(0, 70))
+def test_a_stray_quote_leaves_the_records_after_it_alone(damage, padding):
+    after = [["two\nlines", 'say "hi"', "a,b"], ["plain", "", "end"]]
+    grid = read_delimited(f"A,B,C\n{'x' * padding},b,c\n{damage}\n{as_csv(after)}", ",")
+    assert rows_of(grid)[-2:] == after
+    assert grid.origins[LINE][-2:].to_list() == [4, 6]
+
+
+def test_a_padded_quote_that_ends_a_line_does_not_swallow_the_next():
+    grid = read_delimited('A,B,C\na,b, "p" \nc,d,e\nf, "q" ,g\n', ",")
+    assert rows_of(grid)[1:] == [["a", "b", "p"], ["c", "d", "e"], ["f", "q", "g"]]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_every_kind_of_line_end(end):
+    grid = read_delimited(f'A,B{end}"a{end}b",c{end}d,e{end}', ",")
+    assert rows_of(grid) == [["A", "B"], ["a\nb", "c"], ["d", "e"]]
