@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from core import __version__
 from core.cleaning.places import map_counties
 from core.columns import FILE, LINE
-from core.concurrency import batched
+from core.concurrency import batched, map_ahead
 from core.directory.samples import is_sample
 from core.directory.store.comparing import VERSION_KEY, Step
 from core.directory.store.differences import Change
@@ -78,7 +78,7 @@ def publish(session: Session, plan: Plan, journal: Journal) -> None:
             feeding(session, DETAIL, total) as send_details,
         ):
             send_profiles(plan.new_profiles)
-            for listings, described in map(_rows_to_write, _batches(numbered)):
+            for listings, described in map_ahead(_rows_to_write, _batches(numbered), ahead=1):
                 send_details(described)
                 session.insert(new, listings)
                 details, staged = details + described.height, staged + listings.height
