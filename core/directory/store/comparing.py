@@ -1,6 +1,7 @@
 """Sets each edition's listings beside those that its source had before."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,23 +65,35 @@ class Stored:
     load: dict[str, Any] | None
     versions: pl.DataFrame
     values: pl.LazyFrame | None
+    """Its listings' fields, where some may have to be carried forward."""
 
-    @classmethod
-    def of(cls, read: Read, load: dict[str, Any] | None, editions: list[Edition]) -> "Stored":
-        if load is None:
-            return cls(editions, None, _NO_VERSIONS, None)
-        current = sa.and_(LISTING.c.SourceID == load["SourceID"], IS_CURRENT)
-        wide = (
-            sa.select(*map(field_column, FIELD_NAMES), DETAIL.c[DERIVED])
-            .select_from(WITH_DETAIL)
-            .where(current)
+
+def read_stored(
+    read: Read, sources: list[list[Edition]], loads: Mapping[str, dict[str, Any]]
+) -> list[Stored]:
+    """For each source's editions. One query serves them all, as each costs a trip to the server."""
+    own_loads = [loads.get(editions[0].source) for editions in sources]
+    ids = [load["SourceID"] for load in own_loads if load]
+    versions = {}
+    if ids:
+        query = _VERSIONS.add_columns(LISTING.c.SourceID)
+        found = read(query.where(LISTING.c.SourceID.in_(ids), IS_CURRENT))
+        versions = found.partition_by("SourceID", as_dict=True, include_key=False)
+    return [
+        Stored(
+            editions,
+            load,
+            versions.get((load and load["SourceID"],), _NO_VERSIONS),
+            _values(read, load["SourceID"]) if load and editions[0].missing else None,
         )
-        values = read(wide.order_by(LISTING.c.ListingID)).lazy() if editions[0].missing else None
-        return cls(editions, load, read(_VERSIONS.where(current)), values)
+        for editions, load in zip(sources, own_loads, strict=True)
+    ]
 
-    @property
-    def size(self) -> int:
-        return sum(file.row_count for edition in self.editions for file in edition.files)
+
+def _values(read: Read, source: int) -> pl.LazyFrame:
+    query = sa.select(*map(field_column, FIELD_NAMES), DETAIL.c[DERIVED]).select_from(WITH_DETAIL)
+    current = query.where(LISTING.c.SourceID == source, IS_CURRENT)
+    return read(current.order_by(LISTING.c.ListingID)).lazy()
 
 
 def compare(sources: list[Stored]) -> tuple[list[Step], pl.DataFrame]:

@@ -10,7 +10,7 @@ from core.columns import spans
 from core.concurrency import batched, map_ahead
 from core.directory.companies.grouping import regroup
 from core.directory.editions import Edition
-from core.directory.store.comparing import Step, Stored, compare
+from core.directory.store.comparing import Step, compare, read_stored
 from core.directory.store.differences import count_changes
 from core.directory.store.stored_profiles import moved_profiles
 from core.directory.store.tables import DECISION, latest_loads
@@ -39,11 +39,11 @@ def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
     for edition in editions:
         by_source[edition.source].append(edition)
 
-    stored = (Stored.of(read, previous.get(source), dated) for source, dated in by_source.items())
+    batches = batched(by_source.values(), _weight, _LISTINGS_PER_BATCH)
     steps: list[Step] = []
     seen = [known]
     for own_steps, own_profiles in map_ahead(
-        compare, batched(stored, lambda source: source.size, _LISTINGS_PER_BATCH)
+        compare, (read_stored(read, batch, previous) for batch in batches)
     ):
         steps += own_steps
         seen.append(own_profiles)
@@ -64,6 +64,11 @@ def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
         moved_profiles(known, profiles[: known.height]),
         others,
     )
+
+
+def _weight(editions: list[Edition]) -> int:
+    """Its listings, but enough that no batch names more sources than a query has parameters."""
+    return max(100, sum(file.row_count for edition in editions for file in edition.files))
 
 
 def _with_companies(steps: list[Step], profiles: pl.DataFrame) -> list[Step]:
