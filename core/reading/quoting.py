@@ -89,9 +89,9 @@ class Lines:
         return np.logical_not(narrow_lines[record])
 
     def _before_each_line(self, bits: Bits) -> Numbers:
-        through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[self._words]
-        from_start = np.bitwise_count(bits[self._words] >> self._within)
-        return np.subtract(through_word, from_start, dtype=np.int64)
+        counts: Numbers = np.bitwise_count(bits).cumsum(dtype=np.int64)[self._words]
+        counts -= np.bitwise_count(bits[self._words] >> self._within)
+        return counts
 
 
 def _pack(marks: Mask) -> Bits:

@@ -30,7 +30,8 @@ LONGEST_BOUNDED_TEXT = 4_000
 _READER_WAIT_SECONDS = 20
 _BYTES_PER_CALL = 160 * MEGABYTE
 _BYTES_PER_VALUE = 100
-_TEXT_SIZES = (16, 64, 256, 1_024, LONGEST_BOUNDED_TEXT)
+_USUAL_TEXT = 1_024
+_TEXT_SIZES = (16, 64, 256, _USUAL_TEXT, LONGEST_BOUNDED_TEXT)
 _ACCESS_TOKEN_ATTRIBUTE = 1256
 _SYNAPSE_EDITION = 6
 _LOCK = text(
@@ -64,7 +65,7 @@ class SqlServer(Dialect):
     commit = "COMMIT TRANSACTION"
     rollback = "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION"
     # A few rows to a statement go over twice as fast as one. Dozens are slower again.
-    values_per_statement = 75
+    values_per_statement = 60
 
     def engine(self, url: URL) -> Engine:
         # A connection that the driver manager kept alive would keep its lock too.
@@ -107,14 +108,18 @@ class SqlServer(Dialect):
 
     def insert(self, cursor: Any, table: str, columns: list[str], rows: pl.DataFrame) -> None:
         cursor.fast_executemany = True
-        # Unbounded text is sent piece by piece, so the few rows with any go apart from the rest.
-        longest = pl.max_horizontal(pl.repeat(0, pl.len()), pl.col(pl.String).str.len_bytes())
-        is_long = rows.select(longest).to_series() > LONGEST_BOUNDED_TEXT
-        usual = rows.filter(~is_long)
+        # One long text would size the buffers of all the rows, and unbounded text is slow to send.
+        lengths = pl.max_horizontal(pl.repeat(0, pl.len()), pl.col(pl.String).str.len_bytes())
+        longest = rows.select(lengths).to_series()
+        usual = rows.filter(longest <= _USUAL_TEXT)
+        long = rows.filter(longest.is_between(_USUAL_TEXT + 1, LONGEST_BOUNDED_TEXT))
         together = max(1, self.values_per_statement // len(columns))
         whole = usual.height - usual.height % together
-        singles = pl.concat([usual[whole:], rows.filter(is_long)])
-        for part, count in ((usual[:whole], together), (singles, 1)):
+        for part, count in (
+            (usual[:whole], together),
+            (pl.concat([usual[whole:], long]), 1),
+            (rows.filter(longest > LONGEST_BOUNDED_TEXT), 1),
+        ):
             if part.height:
                 self._send(cursor, insert_statement(table, columns, count), part, count)
 

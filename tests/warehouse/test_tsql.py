@@ -171,7 +171,7 @@ def test_every_statement_written_by_hand(dialect):
 
 @pytest.mark.parametrize(
     ("dialect", "rows_per_statement"),
-    [(sqlserver.SqlServer(), [37, 1]), (sqlserver.Synapse(), [1, 1])],
+    [(sqlserver.SqlServer(), [30, 1, 1]), (sqlserver.Synapse(), [1, 1])],
 )
 def test_bulk_writes_send_each_row_once_and_bound_all_text_but_the_longest(
     dialect, rows_per_statement
@@ -188,7 +188,7 @@ def test_bulk_writes_send_each_row_once_and_bound_all_text_but_the_longest(
     assert all(is_tsql(statement.replace("?", "1")) for statement, _ in calls)
     sent = [value for _, batch in calls for values in batch for value in values]
     assert sorted(zip(sent[::2], sent[1::2], strict=True)) == rows
-    assert [one[1][1] for one in sizes] == [16, 0]
+    assert [one[1][1] for one in sizes] == [16] * (len(calls) - 1) + [0]
 
 
 def test_the_synapse_path_keeps_ddl_and_order_by_out_of_its_transaction(sqlite, monkeypatch):
