@@ -15,6 +15,7 @@ from core.directory.store.warehouse import Warehouse
 from core.intake import Input, Traits
 from core.mapping.resolve import with_choices
 from core.storage.file import naming
+from core.warehouse.database import Session
 
 Row = dict[str, Any]
 
@@ -67,6 +68,14 @@ def loaded_before(
         ):
             found.settled[source] = parts
     return found
+
+
+def note_still_current(session: Session, loads: list[Row]) -> None:
+    """Having got the same listings from these loads' files, this release can skip them."""
+    for load in loads:
+        if load["Release"] != __version__:
+            stored = LOAD.update().where(LOAD.c.LoadID == load["LoadID"])
+            session.execute(stored.values(Release=__version__))
 
 
 def _identity(given: Input) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from core import pipeline
 from core.directory.editions import Edition, editions_of, when
 from core.directory.fields import DIRECTORY
 from core.directory.identify import repeats
-from core.directory.loaded_before import loaded_before
+from core.directory.loaded_before import loaded_before, note_still_current
 from core.directory.sources import SourceBook
 from core.directory.store import guards
 from core.directory.store.comparing import Step
@@ -113,6 +114,7 @@ def load(journal: Journal, warehouse: Warehouse, ready: Prepared, confirmed: Con
             planned = _plan(journal.workspace, session.read, ready)
             outlook = _outlook(planned, ready)
             NeedsConfirmation.unless(confirmed, outlook.stops)
+            note_still_current(session, planned.repeated_loads)
             if planned.steps:
                 publish(session, planned, journal)
                 keep_copy(session, journal.workspace, planned.profiles)
@@ -143,9 +145,9 @@ def _plan(workspace: Workspace, read: Read, ready: Prepared) -> Plan:
     planned = plan(read, ready.editions, stored_profiles(read, workspace))
     stored = read(sa.select(*SOURCE_FILE.c["LoadID", "Digest"]))
 
-    def is_repeat(step: Step) -> bool:
-        load, edition = step.previous, step.edition
-        if not (load and edition.files) or step.added_count or step.ended.height:
+    def is_repeat(step: Step, load: dict[str, Any]) -> bool:
+        edition = step.edition
+        if not edition.files or step.added_count or step.ended.height:
             return False
         digests = set(stored.filter(pl.col("LoadID") == load["LoadID"])["Digest"])
         now = (
@@ -155,4 +157,10 @@ def _plan(workspace: Workspace, read: Read, ready: Prepared) -> Plan:
         )
         return now == (digests, load["AsOfDate"], load["Recipe"])
 
-    return replace(planned, steps=[step for step in planned.steps if not is_repeat(step)])
+    steps, repeated = [], []
+    for step in planned.steps:
+        if step.previous and is_repeat(step, step.previous):
+            repeated.append(step.previous)
+        else:
+            steps.append(step)
+    return replace(planned, steps=steps, repeated_loads=repeated)

@@ -3,10 +3,11 @@
 import pytest
 
 from core import pipeline
+from core.directory import loading
 from core.directory.questions import exports, review
 from core.directory.store import plan, publish
 from core.directory.store.stored_profiles import stored_profiles
-from core.directory.store.tables import DETAIL, LISTING, PROFILE
+from core.directory.store.tables import DETAIL, LISTING, LOAD, PROFILE
 from core.directory.store.warehouse import Warehouse
 from core.problems import Refusal
 from core.warehouse import sqlite as sqlite_dialect
@@ -122,3 +123,16 @@ def test_the_copy_of_the_profiles_follows_every_change(sqlite, workspace, tmp_pa
     load(sqlite, FILES[2])
     load(sqlite, FILES[1], workspace=Workspace(tmp_path / "colleague"))
     assert_current()
+
+
+def test_a_new_release_reads_unchanged_files_only_once(warehouse, workspace):
+    def files_read():
+        with loading.prepared(workspace, warehouse, [FILES[0]]) as ready:
+            return len(ready.files)
+
+    load(warehouse, FILES[0])
+    with warehouse.writer() as session:
+        session.execute(LOAD.update().values(Release="0.1"))
+    assert files_read() == 1
+    assert "already loaded" in load(warehouse, FILES[0]).message
+    assert files_read() == 0

@@ -1,7 +1,8 @@
 """Works out exactly what a load would write, by reading alone."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
@@ -29,6 +30,8 @@ class Plan:
     """Stored profiles whose CompanyID changes."""
     other_sources: pl.DataFrame
     """The latest load of each source that this plan leaves alone."""
+    repeated_loads: list[dict[str, Any]] = field(default_factory=list)
+    """Stored loads whose files were read again, and gave the same listings."""
 
 
 def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
