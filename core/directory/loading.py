@@ -18,7 +18,7 @@ from core.directory.store import guards
 from core.directory.store.comparing import Step
 from core.directory.store.plan import Plan, plan
 from core.directory.store.publish import publish, tidy
-from core.directory.store.stored_profiles import keep_copy, stored_profiles
+from core.directory.store.stored_profiles import keep_copy
 from core.directory.store.tables import SOURCE_FILE, latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.intake import Cleaned, Input
@@ -142,7 +142,7 @@ def _outlook(planned: Plan, ready: Prepared) -> Outlook:
 
 def _plan(workspace: Workspace, read: Read, ready: Prepared) -> Plan:
     """Without any step that would only record its source's latest load again."""
-    planned = plan(read, ready.editions, stored_profiles(read, workspace))
+    planned = plan(read, ready.editions, workspace)
     stored = read(sa.select(*SOURCE_FILE.c["LoadID", "Digest"]))
 
     def is_repeat(step: Step, load: dict[str, Any]) -> bool:

@@ -76,13 +76,14 @@ def read_delimited(text: str, separator: str) -> Grid:
         first_lines, cell_counts = lines.well_formed_from(line)
         piece = lines.between(line, first_lines[-1])
         if not len(cell_counts):
-            cells, line_count = requote(lines, line, separator, usual_width)
-            if cells is None:
+            record = requote(lines, line, separator, usual_width)
+            if record is None:
                 unreadable.append((line + 1, str(lines.between(line, line + 1)[:-1], "utf-8")))
                 line += 1
                 continue
-            first_lines, cell_counts = np.array([line, line + line_count]), np.array([len(cells)])
-            piece = memoryview(separator.encode().join(cells) + b"\n")
+            first_lines = np.array([line, line + len(record.lines)])
+            cell_counts = np.array([len(record.cells)])
+            piece = memoryview(separator.encode().join(record.cells) + b"\n")
         pieces.append(piece)
         records.append((first_lines[:-1], first_lines[1:], cell_counts))
         line = int(first_lines[-1])

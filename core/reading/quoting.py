@@ -4,6 +4,7 @@ It works on one bit per byte, 64 at a time. A pattern over the text takes seven 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from core.reading.table import Mask
 
 Bits = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
+_LINES_IN_A_NARROW_RECORD = 100
 _ONE, _LAST = np.uint64(1), np.uint64(63)
 
 
@@ -43,7 +45,7 @@ class Lines:
         )
         self._edges = breaks | self._quotes | self._separators
         self._starts_odd = self._before_each_line(self._quotes) % 2 == 1
-        self._least_separators = max(usual_width - 1, 2)
+        self._usual_width = usual_width
         self._readings: dict[bool, _Reading] = {}
         self.likely_records = self.count - int(np.count_nonzero(self._starts_odd))
 
@@ -61,8 +63,25 @@ class Lines:
         first_lines = np.concatenate([[line], last_lines + 1])
         return first_lines, np.diff(reading.separators_before[first_lines]) + 1
 
+    def rows_resume_after(self, line: int) -> int:
+        """A line that the record starting on this one cannot reach, whatever its quotes say."""
+        if self._usual_width < 3:
+            return min(line + _LINES_IN_A_NARROW_RECORD, self.count)
+        later = self._row_after_row[self._row_after_row.searchsorted(line + 2) :]
+        return int(later[0]) if len(later) else self.count
+
     def between(self, first: int, stop: int) -> memoryview:
         return memoryview(self.data)[self.starts[first] : self.starts[stop]]
+
+    @cached_property
+    def _widths(self) -> Numbers:
+        """Each line's count of cells, were it to have no quotes."""
+        return np.diff(self._before_each_line(self._separators)) + 1
+
+    @cached_property
+    def _row_after_row(self) -> Numbers:
+        is_row = self._widths == self._usual_width
+        return np.flatnonzero(is_row[1:] & is_row[:-1]) + 1
 
     def _read(self, is_odd: bool) -> _Reading:
         inside = _running_parity(self._quotes)
@@ -82,8 +101,8 @@ class Lines:
         )
 
     def _is_among_wide_lines(self, is_closing: Mask) -> Mask:
-        """An unclosed quote that an inch mark closes makes one record of several whole rows."""
-        is_narrow = np.diff(self._before_each_line(self._separators)) < self._least_separators
+        """The records that may be several rows run together. `misquoted` settles which are."""
+        is_narrow = self._widths < max(self._usual_width, 3)
         record: Numbers = np.cumsum(is_closing) - is_closing
         narrow_lines = np.bincount(record, is_narrow & (np.diff(self.starts) > 1))
         return np.logical_not(narrow_lines[record])

@@ -75,7 +75,7 @@ _REMEDIES = (
     ),
     (
         r"\((1105|9002|40544)\)|disk is full|No space left|disk I/O error",
-        "{label} is out of space, or its disk failed."
+        "{label} or the temporary folder is out of space, or a disk failed."
         " Free some space and try again; the loaded data is whole.",
     ),
     (r"due to lock timeout", LOCK_IS_BUSY),

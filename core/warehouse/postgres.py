@@ -8,7 +8,7 @@ import polars as pl
 from sqlalchemy import URL, Connection, Engine, create_engine, text
 
 from core.problems import Refusal
-from core.warehouse.dialect import CONNECT_SECONDS, ColumnInfo, Dialect
+from core.warehouse.dialect import CONNECT_SECONDS, LOCK_WAIT_SECONDS, ColumnInfo, Dialect
 from core.warehouse.information_schema import describe
 
 _GENERATED = text(
@@ -20,6 +20,7 @@ _GENERATED = text(
 
 class Postgres(Dialect):
     name = "PostgreSQL"
+    begin_staging = f"BEGIN; SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'"
 
     def engine(self, url: URL) -> Engine:
         try:

@@ -25,9 +25,9 @@ from core.warehouse.dialect import (
 )
 
 _ROWS_PER_FILE = 50_000
-_DECLARATION = """SELECT sql FROM sqlite_master WHERE '"' || name || '"' = ?"""
+_DECLARATION = """SELECT sql FROM sqlite_master WHERE printf('"%w"', name) = ?"""
 _SETTINGS = """
-    PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
+    PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL;
     PRAGMA mmap_size = 2000000000; PRAGMA threads = 1
 """
 # SQLite's own way to wait for another connection is to sleep and try again.
@@ -145,14 +145,19 @@ class SQLite(Dialect):
 def _write_with_adbc(path: str, declaration: str, insert: str, rows: pl.DataFrame) -> None:
     plain = rows.with_columns(pl.col(pl.Date, pl.Datetime).cast(pl.String)).rechunk()
     settings = ("page_size = 65536", "journal_mode = OFF", "synchronous = OFF")
-    statements = (*(f"PRAGMA {one}" for one in settings), "BEGIN", declaration, insert, "COMMIT")
+
+    def run(sql: str, values: pl.DataFrame | None = None) -> None:
+        with adbc.AdbcStatement(connection) as statement:
+            statement.set_sql_query(sql)
+            if values is not None:
+                statement.bind_stream(values.__arrow_c_stream__())
+            statement.execute_update()
+
     try:
         with adbc_driver_sqlite.connect(path) as file, adbc.AdbcConnection(file) as connection:
-            for sql in statements:
-                with adbc.AdbcStatement(connection) as statement:
-                    statement.set_sql_query(sql)
-                    if sql is insert:
-                        statement.bind_stream(plain.__arrow_c_stream__())
-                    statement.execute_update()
+            for sql in (*(f"PRAGMA {one}" for one in settings), "BEGIN", declaration):
+                run(sql)
+            run(insert, plain)
+            run("COMMIT")
     except adbc.Error as error:
         raise sqlite3.OperationalError(str(error)) from error

@@ -27,7 +27,8 @@ from core.warehouse.information_schema import describe
 from core.warehouse.settings import ENTRA_DEFAULT
 
 LONGEST_BOUNDED_TEXT = 4_000
-_READER_WAIT_SECONDS = 20
+# New readers queue behind a waiting writer, so it must not wait long for an old one.
+_WAIT_FOR_READERS = "SET LOCK_TIMEOUT 20000"
 _BYTES_PER_CALL = 160 * MEGABYTE
 _BYTES_PER_VALUE = 100
 _USUAL_TEXT = 1_024
@@ -61,7 +62,7 @@ class SqlServer(Dialect):
     name = "SQL Server"
     begin = "SET XACT_ABORT ON; BEGIN TRANSACTION"
     # Under XACT_ABORT, a failed fast_executemany goes on writing outside the transaction.
-    begin_staging = "SET XACT_ABORT OFF; BEGIN TRANSACTION"
+    begin_staging = f"SET XACT_ABORT OFF; {_WAIT_FOR_READERS}; BEGIN TRANSACTION"
     commit = "COMMIT TRANSACTION"
     rollback = "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION"
     # A few rows to a statement go over twice as fast as one. Dozens are slower again.
@@ -92,8 +93,7 @@ class SqlServer(Dialect):
     def writer_lock(self, connection: Connection, name: str, wait: int) -> Iterator[None]:
         if connection.execute(_LOCK, {"name": name, "wait": wait * 1000}).scalar_one() < 0:
             raise Refusal(LOCK_IS_BUSY)
-        # New readers queue behind a waiting writer, so it must not wait long for an old one.
-        connection.exec_driver_sql(f"SET LOCK_TIMEOUT {_READER_WAIT_SECONDS * 1000}")
+        connection.exec_driver_sql(_WAIT_FOR_READERS)
         yield
 
     def unlock(self, connection: Connection, name: str) -> bool:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.columns import LINE
+from core.problems import Refusal
 from core.reading.delimited import read_delimited
 from core.reading.table import WIDTH
 from tests.support import as_csv
@@ -45,3 +46,30 @@ def test_a_padded_quote_that_ends_a_line_does_not_swallow_the_next():
 def test_every_kind_of_line_end(end):
     grid = read_delimited(f'A,B{end}"a{end}b",c{end}d,e{end}', ",")
     assert rows_of(grid) == [["A", "B"], ["a\nb", "c"], ["d", "e"]]
+
+
+@pytest.mark.parametrize("at", range(3))
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('"ABC" Paving', '"ABC" Paving'),
+        (' "ABC" Paving', '"ABC" Paving'),
+        ('"Al "Red" Smith\nand sons"', 'Al "Red" Smith\nand sons'),
+        ('"Big" Al, Inc."', 'Big" Al, Inc.'),
+    ],
+)
+def test_a_misquoted_cell_reaches_no_further_than_it_must(written, meant, at):
+    def row(cell):
+        return [cell if column == at else "x" for column in range(3)]
+
+    around = [["a", "b", "c"], ["d", "e", "f"], ["g", "h", "i"]]
+    later = [["j", "\nstarts with a break", "k"]]
+    text = as_csv(around) + ",".join(row(written)) + "\n" + as_csv(around + later)
+    assert rows_of(read_delimited(text, ",")) == [*around, row(meant), *around, *later]
+
+
+@pytest.mark.parametrize("opening", ['12" pipe,b,"', 'a,b,"Al "Red" Smith'])
+def test_a_vast_misquoted_record_is_refused_and_not_read_as_many(opening):
+    text = "A,B,C\n" + "a,b,c\n" * 200 + opening + "\nof a long text" * 20_000 + '"\nd,e,f\n'
+    with pytest.raises(Refusal, match="characters in a misquoted row"):
+        read_delimited(text, ",")

@@ -1,5 +1,8 @@
 """How a load is batched, spilled, sent or cached never changes what is stored."""
 
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
 
 from core import pipeline
@@ -136,3 +139,28 @@ def test_a_new_release_reads_unchanged_files_only_once(warehouse, workspace):
     assert files_read() == 1
     assert "already loaded" in load(warehouse, FILES[0]).message
     assert files_read() == 0
+
+
+@pytest.mark.parametrize("colleague_does", ["load", "undo"])
+def test_a_preview_outlasts_a_change_between_any_two_of_its_reads(
+    sqlite, workspace, tmp_path, colleague_does
+):
+    colleague, real_read = Workspace(tmp_path / "colleague"), sqlite.read
+    changes = [lambda actions: actions.load([FILES[2]]), lambda actions: actions.undo(None)]
+    load(sqlite, FILES[0])
+    if colleague_does == "undo":
+        act(sqlite, changes[0], workspace=colleague)
+        changes.reverse()
+
+    with loading.prepared(workspace, sqlite, [FILES[4]]) as ready:
+        for moment in range(5):
+            reads = count()
+
+            def read(query, moment=moment, reads=reads):
+                if next(reads) == moment:
+                    act(sqlite, changes[0], workspace=colleague)
+                return real_read(query)
+
+            outlook = loading.preview(workspace, SimpleNamespace(read=read), ready)
+            assert outlook.steps[0].after.height == 26
+            act(sqlite, changes[1], workspace=colleague)

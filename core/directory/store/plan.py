@@ -13,9 +13,10 @@ from core.directory.companies.grouping import regroup
 from core.directory.editions import Edition
 from core.directory.store.comparing import Step, compare, read_stored
 from core.directory.store.differences import count_changes
-from core.directory.store.stored_profiles import moved_profiles
+from core.directory.store.stored_profiles import moved_profiles, stored_profiles
 from core.directory.store.tables import DECISION, latest_loads
 from core.warehouse.database import Read
+from core.workspace import Workspace
 
 _LISTINGS_PER_BATCH = 26_000
 
@@ -34,8 +35,7 @@ class Plan:
     """Stored loads whose files were read again, and gave the same listings."""
 
 
-def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
-    """`known` are the stored profiles, in order of id."""
+def plan(read: Read, editions: list[Edition], workspace: Workspace) -> Plan:
     latest = read(latest_loads())
     previous = {load["Source"]: load for load in latest.iter_rows(named=True)}
     by_source: dict[str, list[Edition]] = defaultdict(list)
@@ -44,13 +44,15 @@ def plan(read: Read, editions: list[Edition], known: pl.DataFrame) -> Plan:
 
     batches = batched(by_source.values(), _weight, _LISTINGS_PER_BATCH)
     steps: list[Step] = []
-    seen = [known]
+    seen = []
     for own_steps, own_profiles in map_ahead(
         compare, (read_stored(read, batch, previous) for batch in batches)
     ):
         steps += own_steps
         seen.append(own_profiles)
-    profiles = pl.concat(seen, how="diagonal")
+    # Read last, so that a preview, which holds no lock, has the profile of every listing it saw.
+    known = stored_profiles(read, workspace)
+    profiles = pl.concat([known, *seen], how="diagonal")
     del seen
     profiles = profiles.filter(profiles["ProfileKey"].is_first_distinct())
 
@@ -85,13 +87,15 @@ def _with_companies(steps: list[Step], profiles: pl.DataFrame) -> list[Step]:
     companies = profiles["CompanyID"].clear(profiles["ProfileID"][-1] + 1 if profiles.height else 0)
     companies.scatter(profiles["ProfileID"], profiles["CompanyID"])
 
-    resolved = wanted.drop("ProfileKey").with_columns(ids, companies.gather(ids))
+    resolved = wanted.drop("ProfileKey").with_columns(ids, companies.gather(ids, null_on_oob=True))
     finished: list[Step] = []
     for step, span in zip(steps, spans(afters), strict=True):
         if finished and finished[-1].edition.source == step.edition.source:
             before = finished[-1].after
         else:
-            before = step.before.hstack([companies.gather(step.before["ProfileID"])])
+            before = step.before.hstack(
+                [companies.gather(step.before["ProfileID"], null_on_oob=True)]
+            )
         finished.append(replace(step, before=before, after=resolved[span]))
     return list(map_ahead(_with_counts, finished))
 

@@ -57,10 +57,7 @@ class Warehouse:
         if not self.database.exists:
             return None
         with self.database.session() as session:
-            version = SCHEMA.version_in(session)
-            if version == len(SCHEMA.steps):
-                return migrations.revision(session)
-        return self.set_up() if version else None
+            return migrations.revision(session) if self._is_set_up(session) else None
 
     def check(self) -> str:
         """Connects once, changing nothing, and says what it found."""
@@ -82,10 +79,7 @@ class Warehouse:
             if not self.database.exists:
                 return empty_result(query)
             with self.database.session() as session:
-                version = SCHEMA.version_in(session)
-                if 0 < version < len(SCHEMA.steps):
-                    self.set_up()
-                return session.read(query) if version else empty_result(query)
+                return session.read(query) if self._is_set_up(session) else empty_result(query)
 
         return with_retries(attempt)
 
@@ -94,3 +88,10 @@ class Warehouse:
         with self.database.writer(patience) as session:
             SCHEMA.migrate(session)
             yield session
+
+    def _is_set_up(self, session: Session) -> bool:
+        """A warehouse of an earlier release is first brought up to date."""
+        version = SCHEMA.version_in(session)
+        if 0 < version < len(SCHEMA.steps):
+            self.set_up()
+        return version > 0
