@@ -66,7 +66,7 @@ def _letters(lowered: pl.Series, ignoring: str) -> pl.Series:
             is_unusual | cells.str.contains("\x00", literal=True),
             lambda odd: odd.str.normalize("NFKD").str.replace_all(r"[^ -~\pL\pN]+", " "),
         )
-        # As one text, a column loses its punctuation four times as fast as cell by cell.
+        # As one text, a column loses its punctuation much faster than cell by cell.
         joined = plain.str.join("\x00").str.replace_all(rf"(?-u:\b(?:{ignoring})\b)", "")
         letters = pl.Series([joined.cast(pl.Binary)[0].translate(None, _ASCII_PUNCTUATION)])
         return letters.cast(pl.String).str.split("\x00").explode()

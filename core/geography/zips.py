@@ -34,7 +34,7 @@ def by_zip(codes: pl.Series, *columns: str) -> pl.DataFrame:
 
 @cache
 def _positions() -> pl.Series:
-    """Each code's row, at the code's own number: ten times as quick as a join."""
+    """Each code's row, at the code's own number, which is quicker than a join."""
     numbers = zips()["Zip"].cast(pl.UInt32)
     return numbers.clear(100_000).scatter(numbers, pl.int_range(numbers.len(), eager=True))
 

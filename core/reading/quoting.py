@@ -1,6 +1,6 @@
 """Where the well-quoted records of delimited text end, and which lines are in doubt.
 
-It works on one bit per byte, 64 at a time. A pattern over the text takes seven times as long.
+It works on one bit per byte, 64 at a time. A pattern over the text takes several times as long.
 """
 
 from dataclasses import dataclass
