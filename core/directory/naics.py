@@ -75,6 +75,9 @@ def _sorted_codes(cells: pl.Series) -> pl.Series:
     # A short code must open its entry, so that `24 hour towing` in a title is not one.
     numbers = text.str.extract_all(r"[0-9]{6,}|(?:^|[;,|/]) ?[0-9]{2,}")
     code = pl.col("code")
+    # One number that sorts by cell and then by code as text, because sorting lists of text is slow.
+    digits = code.str.pad_end(6, "0").cast(pl.Int64)
+    order = (pl.col("cell").cast(pl.Int64) * 10**6 + digits) * 10 + code.str.len_bytes()
     found = (
         pl.DataFrame({"code": numbers})
         .with_row_index("cell")
@@ -84,11 +87,7 @@ def _sorted_codes(cells: pl.Series) -> pl.Series:
             ((code.str.len_bytes() == 6) & code.str.head(2).is_in(_sectors()))
             | code.is_in(_short_codes())
         )
-        .with_columns(
-            order=code.str.pad_end(6, "0").cast(pl.Int64) * 8
-            + code.str.len_bytes()
-            + pl.col("cell").cast(pl.Int64) * 2**23
-        )
+        .with_columns(order=order)
         .sort("order")
         .filter(pl.col("order").diff().ne_missing(0))
         .group_by("cell", maintain_order=True)
