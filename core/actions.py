@@ -13,7 +13,7 @@ from core.directory import loading
 from core.directory.editions import Edition
 from core.directory.questions import counts, exports
 from core.directory.store import guards, history
-from core.directory.store.tables import latest_loads
+from core.directory.store.tables import current_loads, latest_loads
 from core.directory.store.warehouse import OWN_NAMES, Warehouse
 from core.intake import Cleaned, Input
 from core.mapping.recipe import Recipe
@@ -131,7 +131,7 @@ class Actions:
             self.journal.workspace.keep_recipe(source, recipe)
 
     def remove_source(self, source: str) -> None:
-        loaded = self.warehouse.read(latest_loads()).filter(pl.col("IsRemoval") == 0)["Source"]
+        loaded = self.warehouse.read(current_loads())["Source"]
         if source not in loaded:
             raise Refusal(
                 f"No source called {source!r} is loaded. The sources are:"

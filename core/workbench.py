@@ -15,7 +15,7 @@ from core.directory.identify import KnownSource
 from core.directory.samples import is_sample, sample_files
 from core.directory.source_names import new_source_name
 from core.directory.sources import SourceBook
-from core.directory.store.tables import latest_loads
+from core.directory.store.tables import current_loads, latest_loads
 from core.directory.store.warehouse import Warehouse
 from core.drafts import Draft, DraftFile, Drafts, Findings
 from core.intake import Choices, Memory
@@ -146,7 +146,7 @@ class Workbench:
             current.last_loaded = draft.readable
 
     def _book(self, draft: Draft, leaving_out: list[DraftFile]) -> SourceBook:
-        book = SourceBook(self.workspace, self.warehouse.read(latest_loads()))
+        book = SourceBook(self.workspace, self.warehouse.read(current_loads()))
         for file in draft.files:
             if file not in leaving_out and file.findings and file.choices.source:
                 book.note_pending(

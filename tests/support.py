@@ -13,7 +13,7 @@ from core import pipeline
 from core.actions import Actions
 from core.directory.fields import DIRECTORY
 from core.directory.sources import SourceBook
-from core.directory.store.tables import METADATA, NAICS_TITLE, latest_loads
+from core.directory.store.tables import METADATA, NAICS_TITLE, current_loads
 from core.intake import Choices, Input
 from core.runs import Journal, Run
 from core.storage.file import File
@@ -46,7 +46,7 @@ def export(name, **choices):
 def clean(data, name="list.csv", **choices):
     """One file through every stage short of the warehouse."""
     source = data if isinstance(data, Input) else given(data, name, **choices)
-    book = SourceBook(Workspace.default(), empty_result(latest_loads()))
+    book = SourceBook(Workspace.default(), empty_result(current_loads()))
     (cleaned,) = pipeline.prepare(DIRECTORY, pipeline.unpacked([source]), book)
     return cleaned
 

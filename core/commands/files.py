@@ -20,7 +20,7 @@ from core.directory.editions import editions_of
 from core.directory.fields import DIRECTORY
 from core.directory.questions.exports import cleaned_listings
 from core.directory.sources import SourceBook
-from core.directory.store.tables import latest_loads
+from core.directory.store.tables import current_loads
 from core.directory.store.warehouse import Warehouse
 from core.intake import Choices, Cleaned, Examined, Input
 from core.mapping.recipe import RowFilter
@@ -139,7 +139,7 @@ def _source_book() -> SourceBook:
         say(f"Only this workspace's recipes are used. {refusal}")
         is_set_up = False
     return SourceBook(
-        workspace, warehouse.read(latest_loads()) if is_set_up else empty_result(latest_loads())
+        workspace, warehouse.read(current_loads()) if is_set_up else empty_result(current_loads())
     )
 
 

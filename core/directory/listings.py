@@ -12,7 +12,6 @@ from core.columns import (
     blank_to_null,
     fingerprint,
     map_distinct,
-    only_where,
     rewrite_distinct,
     union_of_lists,
 )
@@ -39,9 +38,9 @@ def to_listings(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_keys(rows: pl.DataFrame) -> pl.DataFrame:
-    spelling = keys.spelling(rows["CompanyName"])
+    spelling = blank_to_null(pl.lit(keys.spelling(rows["CompanyName"])))
     keyed = rows.with_columns_seq(
-        SpellingKey=fingerprint(pl.coalesce(only_where(spelling, spelling != ""), "CompanyName")),
+        SpellingKey=fingerprint(pl.coalesce(spelling, "CompanyName")),
         StreetKey=keys.street(rows["Address"]),
         CityKey=rewrite_distinct(rows["City"], keys.spelling),
     )

@@ -32,7 +32,7 @@ class LoadedBefore:
 
 
 def loaded_before(
-    warehouse: Warehouse, latest: pl.DataFrame, book: SourceBook, inputs: list[Input]
+    warehouse: Warehouse, loads: pl.DataFrame, book: SourceBook, inputs: list[Input]
 ) -> LoadedBefore:
     query = sa.select(
         *LOAD.c["Source", "LoadID", "AsOfDate", "Traits"], *SOURCE_FILE.c["Name", "Digest"]
@@ -44,7 +44,7 @@ def loaded_before(
     )
     history = files.rows_by_key("Source", named=True)
     found = LoadedBefore()
-    for load in latest.filter(pl.col("IsRemoval") == 0).iter_rows(named=True):
+    for load in loads.iter_rows(named=True):
         source = load["Source"]
         last_had = {(file["Name"], file["Digest"]): file for file in history[source]}
         current = {

@@ -19,7 +19,7 @@ from core.directory.store.comparing import Step
 from core.directory.store.plan import Plan, plan
 from core.directory.store.publish import publish, tidy
 from core.directory.store.stored_profiles import keep_copy
-from core.directory.store.tables import SOURCE_FILE, latest_loads
+from core.directory.store.tables import SOURCE_FILE, current_loads
 from core.directory.store.warehouse import Warehouse
 from core.intake import Cleaned, Input
 from core.problems import Confirmed, NeedsConfirmation, Refusal
@@ -67,10 +67,10 @@ def prepared(
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> Iterator[Prepared]:
     """The files, cleaned and sorted into editions. Those already loaded are not even read."""
-    latest = warehouse.read(latest_loads())
-    book = SourceBook(workspace, latest)
+    loads = warehouse.read(current_loads())
+    book = SourceBook(workspace, loads)
     inputs = pipeline.unpacked(inputs)
-    before = loaded_before(warehouse, latest, book, inputs)
+    before = loaded_before(warehouse, loads, book, inputs)
     fresh = [given for given in inputs if given not in before]
     settled, left_out = dict(before.settled), [given.file.name for given in before.superseded]
     with workspace.scratch() as scratch:

@@ -1,6 +1,5 @@
 """What is known of each source, from the warehouse, the workspace and the files seen so far."""
 
-import heapq
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -26,12 +25,12 @@ _VALUES_KEPT = 20
 
 
 class SourceBook:
-    def __init__(self, workspace: Workspace, latest_loads: pl.DataFrame) -> None:
+    def __init__(self, workspace: Workspace, current_loads: pl.DataFrame) -> None:
         self.known: dict[str, KnownSource] = {}
         self._recipes: dict[str, Recipe] = {}
         self._damaged: dict[str, Refusal] = {}
         loaded_elsewhere = {}
-        for load in latest_loads.filter(pl.col("IsRemoval") == 0).iter_rows(named=True):
+        for load in current_loads.iter_rows(named=True):
             name = load["Source"]
             self._recipes[name] = recipe = Recipe.from_toml(
                 load["Recipe"], f"The warehouse's recipe for {name}"
@@ -70,7 +69,7 @@ class SourceBook:
         self, given: Input, table: Table, recipe: Recipe, as_of: date | None
     ) -> Recognition:
         telling = ("CompanyName", "Agency", "State", PROGRAM)
-        cells = table.records.with_columns_seq(
+        cells = table.records.with_columns(
             field_text(DIRECTORY.field(name), recipe, table.layout.headers) for name in telling
         )
         spellings = keys.spelling(cells["CompanyName"].drop_nulls())
@@ -107,9 +106,9 @@ class SourceBook:
 
 
 def _commonest(cells: pl.Series) -> list[str]:
-    counts = cells.drop_nulls().alias("value").value_counts().rows()
-    ranked = heapq.nsmallest(_VALUES_KEPT, counts, key=lambda entry: (-entry[1], entry[0]))
-    return [value for value, _ in ranked]
+    counts = cells.drop_nulls().alias("value").value_counts()
+    ranked = counts.sort("count", "value", descending=[True, False])
+    return ranked["value"].head(_VALUES_KEPT).to_list()
 
 
 def _state_of_list(file_name: str, homes: pl.Series) -> str | None:

@@ -9,7 +9,7 @@ import polars as pl
 from core.dataset import Field, Kind
 from core.dates import parse_date
 from core.geography.states import state_code
-from core.geography.zips import zips
+from core.geography.zips import place_of, zips
 
 # What a yes/no column may say, in lower case. A date is the day that the answer became yes.
 YES = (
@@ -66,17 +66,17 @@ def _matches(pattern: str) -> Callable[[str], bool]:
 
 def _is_zip(value: str) -> bool:
     digits = re.fullmatch(r"(\d{3,5})(\.0|-\d{0,4})?|(\d{5}) ?\d{4}", value)
-    return bool(digits and (digits[1] or digits[3]).zfill(5) in _postal("Zip"))
+    return bool(digits and place_of((digits[1] or digits[3]).zfill(5)))
 
 
 @cache
-def _postal(column: str) -> set[str]:
-    return set(zips()[column].unique().str.to_lowercase().to_list())
+def _city_names() -> set[str]:
+    return set(zips()["City"].unique().str.to_lowercase().to_list())
 
 
 def _is_city(value: str) -> bool:
     parts = re.fullmatch(r"[^\d,]+, *([A-Za-z. ]+?)[, ]*(\d{5}(-\d{4})?)?", value)
-    return bool(parts and state_code(parts[1])) or value.lower() in _postal("City")
+    return bool(parts and state_code(parts[1])) or value.lower() in _city_names()
 
 
 _RECOGNISERS: dict[Kind, Callable[[str], bool]] = {

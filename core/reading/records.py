@@ -158,17 +158,16 @@ def _notes(
     sparse = occupied[fill[occupied] < min(_SPARSE + 1, max(width, 2))].tolist()
     margin = next(position for position, cell in enumerate(header.cells) if cell)
     widths = body.origins.get_column(WIDTH, default=None)
-    set_apart = _after_gaps(fill > 0)
+    after_gaps = _after_gaps(fill > 0)
+    set_apart = {at - 1 for at in repeated_headers}
     # In a double-spaced file a gap says nothing.
-    is_double_spaced = (fill[set_apart] > usual_fill / 2).sum() > max(1, len(full_rows) / 2)
-    apart = {at - 1 for at in repeated_headers} | set(
-        [] if is_double_spaced else set_apart.tolist()
-    )
+    if (fill[after_gaps] > usual_fill / 2).sum() <= max(1, len(full_rows) / 2):
+        set_apart.update(after_gaps.tolist())
     first_row, last_full_row = int(occupied[0]), int(full_rows[-1])
     rows = {
         at: SparseRow(
             cells[margin:] if any(cells[margin:]) else cells,
-            at in apart,
+            at in set_apart,
             at == first_row,
             at > last_full_row,
             widths is not None and widths[at] < margin + width,

@@ -120,10 +120,8 @@ def sources(warehouse: Warehouse, filters: Filters | None = None) -> pl.DataFram
 def coverage(warehouse: Warehouse, filters: Filters) -> pl.DataFrame:
     """The lists in force that have any listing in the chosen program."""
     lists = sources(warehouse, filters)
-    selection, source = (
-        Selection(Filters(program=filters.program, on=filters.on)),
-        loads_in_force(filters.on, "asked"),
-    )
+    selection = Selection(Filters(program=filters.program, on=filters.on))
+    source = loads_in_force(filters.on, "asked")
     listed = selection.select(LISTING.c.ListingID).where(LISTING.c.SourceID == source.c.SourceID)
     in_program = sa.select(source.c.SourceID).where(listed.exists())
     return lists.join(warehouse.read(in_program), on="SourceID", how="semi", maintain_order="left")

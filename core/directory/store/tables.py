@@ -139,3 +139,8 @@ def latest_loads() -> sa.Select[Any]:
     return sa.select(LOAD).where(
         LOAD.c.LoadID.in_(sa.select(sa.func.max(other.c.LoadID)).group_by(other.c.SourceID))
     )
+
+
+def current_loads() -> sa.Select[Any]:
+    """The newest load of each source that has not been removed."""
+    return latest_loads().where(LOAD.c.IsRemoval == 0)

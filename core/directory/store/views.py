@@ -13,8 +13,8 @@ from core.directory.store.tables import (
     NAICS_TITLE,
     SOURCE_FILE,
     WITH_DETAIL,
+    current_loads,
     field_column,
-    latest_loads,
 )
 from core.warehouse.database import OURS, Select, Session
 from core.warehouse.list_items import ITEM, EachItem
@@ -32,21 +32,17 @@ def view(name: str, query: Select | None = None) -> sa.Table:
     return sa.Table(name, sa.MetaData(schema=OURS), *columns)
 
 
-_SOURCES = (
-    latest_loads()
-    .where(LOAD.c.IsRemoval == 0)
-    .with_only_columns(
-        *LOAD.c[
-            "SourceID",
-            "Source",
-            "DirectoryState",
-            "AsOfDate",
-            "LoadID",
-            "LoadedAt",
-            "LoadedBy",
-            "IsSample",
-        ]
-    )
+_SOURCES = current_loads().with_only_columns(
+    *LOAD.c[
+        "SourceID",
+        "Source",
+        "DirectoryState",
+        "AsOfDate",
+        "LoadID",
+        "LoadedAt",
+        "LoadedBy",
+        "IsSample",
+    ]
 )
 SOURCE = view("Source", _SOURCES)
 _IN_FORCE = sa.and_(IS_CURRENT, LISTING.c.Active == 1)
