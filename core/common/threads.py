@@ -6,8 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+import polars as pl
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
+_SLICE = 40_000
 
 
 def map_ahead(
@@ -22,6 +26,13 @@ def map_ahead(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def by_slices(work: Callable[[Rows], Result], rows: Rows) -> list[Result]:
+    """For work that treats each row alone, so that one large file gets both cores too."""
+    if len(rows) <= _SLICE:
+        return [work(rows)]
+    return list(map_ahead(work, (rows.slice(at, _SLICE) for at in range(0, len(rows), _SLICE))))
 
 
 @contextmanager

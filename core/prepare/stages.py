@@ -7,6 +7,7 @@ import polars as pl
 
 from core.common.columns import FILE, LINE
 from core.common.errors import Refusal
+from core.common.threads import by_slices
 from core.prepare.choices import Choices, Input
 from core.prepare.cleaning.engine import apply_rules
 from core.prepare.cleaning.merging import merge_duplicates
@@ -60,7 +61,7 @@ def finish(dataset: Dataset, batch: list[Started], *, with_workings: bool) -> li
     """For files whose recipes switch off the same rules. It empties `batch`, to free memory."""
     rows, files = _clean_and_check(dataset, batch, with_workings)
     batch.clear()
-    rows = dataset.to_rows(rows)
+    rows = pl.concat(by_slices(dataset.to_rows, rows))
     rows, merges = merge_duplicates(dataset, rows, within_file=True)
     return [
         _outcome(dataset, file, _of_file(rows, number), merges.filter(pl.col(FILE) == number))
@@ -113,7 +114,8 @@ def _clean_and_check(
         file.mapped.records.with_columns(pl.lit(number).alias(FILE))
         for number, file in enumerate(batch)
     ]
-    cleaned = apply_rules(dataset, pl.concat(numbered, rechunk=True), batch[0].recipe.rules_off)
+    records = pl.concat(numbered, rechunk=len(batch) > 1)
+    cleaned = apply_rules(dataset, records, batch[0].recipe.rules_off)
     problems = pl.concat(cleaned.problems) if cleaned.problems else None
     files = []
     for number, file in enumerate(batch):

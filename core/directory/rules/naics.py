@@ -7,6 +7,7 @@ from functools import cache
 import polars as pl
 
 from core.common.columns import FILE, LIST_SEPARATOR, only_where, rewrite_distinct, rewrite_where
+from core.common.threads import by_slices
 from core.directory import DATA
 from core.prepare.dataset import Columns, Rule
 
@@ -99,7 +100,7 @@ def _codes(records: pl.DataFrame) -> Columns:
         )
         both = pl.concat_str(listed, in_prose, separator=";", ignore_nulls=True)
         listed = pl.select(both).to_series()
-    return {"NAICS": rewrite_distinct(listed, _sorted_codes)}
+    return {"NAICS": rewrite_distinct(listed, lambda own: pl.concat(by_slices(_sorted_codes, own)))}
 
 
 def _without_foreign_codes(cells: pl.Series, files: pl.Series) -> pl.Series:

@@ -10,12 +10,9 @@ from typing import NamedTuple
 import polars as pl
 
 from core.common.columns import FILE, LINE
-from core.common.threads import map_ahead
+from core.common.threads import by_slices
 from core.prepare.cleaning.problems import Severity, problems_for
 from core.prepare.dataset import Dataset, Rule
-
-_PIECE = 64_000
-"""Records. A larger file is cleaned on both cores, as a batch of small ones already is."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +34,7 @@ def apply_rules(
     active = (rule for rule in dataset.rules if rule.name not in rules_off)
     for is_row_by_row, rules in groupby(active, lambda rule: rule.is_row_by_row):
         run = partial(_run, list(rules), stored)
-        if is_row_by_row and records.height > _PIECE:
-            passes = list(map_ahead(run, records.iter_slices(_PIECE)))
-        else:
-            passes = [run(records)]
+        passes = by_slices(run, records) if is_row_by_row else [run(records)]
         records = pl.concat([one.records for one in passes], how="diagonal")
         for one in passes:
             problems += one.problems

@@ -1,7 +1,9 @@
 """Text in any encoding that agencies use, as UTF-8 in which LF ends every line."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import charset_normalizer
@@ -9,6 +11,8 @@ import charset_normalizer
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 """The last takes the five bytes that Windows-1252 leaves undefined."""
 _SAMPLE_BYTES = 100_000
+_BLOCK_BYTES = 32_000
+_LONE_CR = re.compile(rb"\r(?!\n)")
 _BYTE_OF = {chr(byte): byte for byte in range(0x80, 0x100)} | {
     bytes([byte]).decode("cp1252", "ignore") or chr(byte): byte for byte in range(0x80, 0xA0)
 }
@@ -23,12 +27,25 @@ def as_utf8(data: bytes) -> bytes:
         data = _transcoded(data)
     if b"\r\r\n" in data[:_SAMPLE_BYTES]:
         data = data.replace(b"\r\r\n", b"\n")  # It was twice given Windows line ends.
-    lines = data.splitlines()
-    special = [at for at, line in enumerate(lines) if not line.isascii()]
-    transcoded = _transcoded(b"\n".join(lines[at] for at in special)).split(b"\n")
-    for at, line in zip(special, transcoded, strict=False):
-        lines[at] = line
-    return b"\n".join([*lines, b""] if data.endswith((b"\n", b"\r")) else lines)
+    data = _LONE_CR.sub(b"\n", data).replace(b"\r", b"")
+    text, special = memoryview(data), list(_lines_beyond_ascii(data))
+    transcoded = _transcoded(b"".join(text[line] for line in special)).splitlines(keepends=True)
+    pieces: list[bytes | memoryview] = []
+    done = 0
+    for line, meant in zip(special, [*transcoded, b""], strict=False):
+        pieces += text[done : line.start], meant
+        done = line.stop
+    return b"".join([*pieces, text[done:]])
+
+
+def _lines_beyond_ascii(data: bytes) -> Iterator[slice]:
+    stream = io.BytesIO(data)
+    while block := stream.read(_BLOCK_BYTES) + stream.readline():
+        start = stream.tell() - len(block)
+        for line in () if block.isascii() else io.BytesIO(block):
+            if not line.isascii():
+                yield slice(start, start + len(line))
+            start += len(line)
 
 
 def _transcoded(data: bytes) -> bytes:

@@ -136,7 +136,7 @@ def _parsed(block: Block, separator: str, width: int) -> pl.DataFrame:
         infer_schema=False,
         truncate_ragged_lines=True,
         null_values=[""],
-    )
+    ).rechunk()
 
 
 def _first_lines(text: bytes) -> list[bytes]:

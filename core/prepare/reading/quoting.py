@@ -12,6 +12,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
+from core.common.threads import by_slices
 from core.prepare.reading.table import Mask
 
 Numbers = NDArray[np.int64]
@@ -38,7 +39,17 @@ class Lines:
         self.count = len(breaks)
         self.starts = np.append(0, breaks + 1)
         """Ends with the length of the text."""
-        quotes = _occurrences(self._cut_at(self.starts), '"')
+        stop = pl.escape_regex(separator)
+        cell = f'(?:(?:{_QUOTED})+|[^"{stop}]*)'
+        self._usual = min(max(usual_width, 1), _CELLS_IN_A_PATTERN)
+        self._usual_record = rf"^{cell}(?:{stop}{cell}){{{self._usual - 1}}}\n$"
+        self._any_record = rf"^{cell}(?:{stop}{cell})*\n$"
+
+        # One test says all about a line that is a record of the usual width, as most are.
+        lines = self._cut_at(self.starts)
+        self._is_usual = _matches(lines, self._usual_record)
+        quotes = np.zeros(self.count, np.int64)
+        quotes[~self._is_usual] = _occurrences(lines.filter(~self._is_usual), '"')
         self._starts_odd = np.append(0, quotes.cumsum()) % 2 == 1
         self._readings: dict[bool, _Reading] = {}
         self.likely_records = self.count - int(np.count_nonzero(self._starts_odd))
@@ -85,18 +96,14 @@ class Lines:
 
     def _read(self, first_lines: Numbers) -> _Reading:
         records = self._cut_at(self.starts[first_lines])
-        stop = pl.escape_regex(self._separator)
-        cell = f'(?:(?:{_QUOTED})+|[^"{stop}]*)'
-
-        # One test says all about a record of the usual width. Counting cells takes longer.
-        usual = min(max(self._usual_width, 1), _CELLS_IN_A_PATTERN)
-        is_usual = records.str.contains(rf"^{cell}(?:{stop}{cell}){{{usual - 1}}}\n$")
-        at, unusual = (~is_usual).arg_true().to_numpy(), records.filter(~is_usual)
-        widths = np.full(records.len(), usual)
-        widths[at] = _occurrences(unusual.str.replace_all(_QUOTED, ""), self._separator) + 1
+        is_unusual = ~self._is_usual[first_lines[:-1]]
+        is_unusual[is_unusual] = ~_matches(records.filter(is_unusual), self._usual_record)
+        unusual = records.filter(is_unusual)
+        widths = np.full(records.len(), self._usual)
+        widths[is_unusual] = _occurrences(unusual.str.replace_all(_QUOTED, ""), self._separator) + 1
 
         is_doubtful = self._may_be_several_rows(first_lines)
-        is_doubtful[at] |= ~unusual.str.contains(rf"^{cell}(?:{stop}{cell})*\n$").to_numpy()
+        is_doubtful[is_unusual] |= ~_matches(unusual, self._any_record)
         return _Reading(first_lines, widths, np.append(np.flatnonzero(is_doubtful), records.len()))
 
     def _may_be_several_rows(self, first_lines: Numbers) -> Mask:
@@ -110,7 +117,13 @@ class Lines:
     def _cut_at(self, offsets: Numbers) -> pl.Series:
         """The text from each offset to the next, without copying it."""
         buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
-        return pl.Series(pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers))
+        texts = pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
+        # Given the bare array, Polars would first import all of `pyarrow.compute`.
+        return pl.DataFrame(pa.RecordBatch.from_arrays([texts], ["text"])).to_series()
+
+
+def _matches(texts: pl.Series, pattern: str) -> Mask:
+    return pl.concat(by_slices(lambda some: some.str.contains(pattern), texts)).to_numpy()
 
 
 def _occurrences(texts: pl.Series, character: str) -> Numbers:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from core.common import limits
 from core.common.columns import LINE
+from core.common.threads import by_slices
 
 WIDTH = "_width"
 START, END = "_start", "_end"
@@ -117,8 +118,7 @@ class Grid:
 
     def filled(self) -> Mask:
         """Which cells hold more than spaces, by column and then by row."""
-        has_text = pl.all().str.strip_chars_start().ne("").fill_null(False)
-        return np.array([column.to_numpy() for column in self.cells.select_seq(has_text)])
+        return np.hstack(by_slices(_filled, self.cells))
 
     def texts(self, positions: Positions) -> list[str]:
         """A few rows as the file has them."""
@@ -126,6 +126,18 @@ class Grid:
             return [" | ".join(row) for row in self.rows(positions)]
         starts, ends = self.origins[START], self.origins[END]
         return [self.data[starts[at] : ends[at]].decode() for at in map(int, positions)]
+
+
+def _filled(cells: pl.DataFrame) -> Mask:
+    stacked = pl.concat(cells.get_columns())
+    # Comparing needs only a cell's first bytes, and settles all but a few.
+    is_filled = ((stacked >= "!") & (stacked < "\x80")).fill_null(False)
+    in_doubt = stacked.is_not_null() & ~is_filled
+    filled = is_filled.to_numpy(writable=True)
+    filled[in_doubt.to_numpy()] = (
+        stacked.filter(in_doubt).str.strip_chars_start() != ""
+    ).to_numpy()
+    return filled.reshape(cells.width, cells.height)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from core.common import threads
 from core.directory.fields import DIRECTORY
-from core.prepare.cleaning import engine
 from core.prepare.mapping.recipe import Recipe
 from core.prepare.prepared import Memory
 from core.prepare.route import Preparer
@@ -67,7 +67,7 @@ def test_cleaning_in_pieces_changes_nothing(monkeypatch):
     chance = random.Random(3)
     files = [some_file(chance, f"{number}.csv") for number in range(10)]
     whole = results(files)
-    monkeypatch.setattr(engine, "_PIECE", 7)
+    monkeypatch.setattr(threads, "_SLICE", 7)
     assert results(files) == whole
 
 
