@@ -14,7 +14,7 @@ from core.directory.rules.programs import (
     names_a_program,
     program_in_header,
 )
-from core.directory.rules.status import is_a_status, status_in_header
+from core.directory.rules.status import STATUSES_IN_NAMES, is_a_status, status_in_header
 from core.prepare.cleaning import continued, text, typed
 from core.prepare.dataset import Dataset, Field, Kind, Rule
 from core.prepare.mapping.values import is_words
@@ -135,6 +135,7 @@ DIRECTORY = Dataset(
         addresses.ADDRESS_UNDER_NAME,
         *_row_by_row(
             text.spaces(STORED_FIELDS),
+            STATUSES_IN_NAMES,
             TRADE_NAMES,
             addresses.SPLIT_ADDRESSES,
             text.placeholders(STORED_FIELDS),

@@ -6,11 +6,19 @@ from functools import lru_cache
 
 import polars as pl
 
-from core.common.columns import map_distinct
+from core.common.columns import map_distinct, rewrite_where
 from core.directory.rules.programs import names_a_program
-from core.prepare.dataset import Flag
+from core.prepare.dataset import Columns, Flag, Rule
 from core.prepare.mapping.headers import words_of
-from core.prepare.mapping.words import ENDED, IN_FORCE, NOT_YET, PLAIN_NO, PLAIN_YES, wording
+from core.prepare.mapping.words import (
+    ENDED,
+    IN_FORCE,
+    NOT_YET,
+    PLAIN_NO,
+    PLAIN_YES,
+    TITLE_OF_THE_ENDED,
+    wording,
+)
 
 
 class Standing(Enum):
@@ -46,6 +54,15 @@ _READINGS = [
 ]
 _ABOUT_IT = r"date|dt|on|of|from|effective|start|since|program|directory|list|ucp|[a-z]{1,3}be|hub"
 _BESIDE_A_FLAG = r"is|currently|firm|vendor|cert|certification|status|flag|ind|indicator|yn|y|n|x"
+_REMARK = rf"({TITLE_OF_THE_ENDED}(?:[-: ]+(?:as of |on |effective |eff\.? )?[0-9][-0-9/.]*)?)"
+# It must be set apart, as `Suspended Ceilings Inc` is a name.
+_REMARK_IN_A_NAME = "(?i)" + "|".join(
+    (
+        rf"(?:\s+[-–—])?\s*[(\[*]+\s*{_REMARK}\s*[)\]*]+",
+        rf"\s+[-–—]+\s*{_REMARK}$",
+        rf"^{_REMARK}(?::|\s+[-–—]+)\s",
+    )
+)
 
 
 @lru_cache(maxsize=10_000)
@@ -87,3 +104,24 @@ def is_active(statuses: pl.Series) -> pl.Series:
     return map_distinct(
         statuses, lambda text: None if standing_of(text) is Standing.ACTIVE else "not"
     ).is_null()
+
+
+def _statuses_in_names(records: pl.DataFrame) -> Columns:
+    names = records["CompanyName"]
+    has_remark = names.str.contains(_REMARK_IN_A_NAME)
+    if not has_remark.any():
+        return {}
+    remarks = names.str.extract_groups(_REMARK_IN_A_NAME).struct.unnest()
+    return {
+        "CompanyName": rewrite_where(
+            names, has_remark, lambda own: own.str.replace(_REMARK_IN_A_NAME, "").str.strip_chars()
+        ),
+        "Status": pl.coalesce(*remarks, "Status"),
+    }
+
+
+STATUSES_IN_NAMES = Rule(
+    "statuses in names",
+    'Moves a remark such as "(decertified)" from a name to Status',
+    _statuses_in_names,
+)

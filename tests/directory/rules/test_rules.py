@@ -27,6 +27,7 @@ EXAMPLES = {
     "entities": ({"DBAName": "<b>A&amp;B</b>"}, "DBAName", "A&B", "<b>A&amp;B</b>"),
     "address under name": ({"CompanyName": "A\n1 Elm St\nWaco, TX 76701"}, "City", "Waco", None),
     "spaces": ({"DBAName": "A\xa0 B\u200b"}, "DBAName", "A B", "A\xa0 B\u200b"),
+    "statuses in names": ({"CompanyName": "Acme (Removed)"}, "Status", "Removed", None),
     "trade names": ({"CompanyName": "Acme d/b/a Road Pros"}, "DBAName", "Road Pros", None),
     "split addresses": ({"City": "Waco, TX"}, "State", "TX", None),
     "placeholders": ({"DBAName": "N/A"}, "DBAName", None, "N/A"),
@@ -166,6 +167,30 @@ def test_programs(typed, programs):
 )
 def test_status(status, active):
     assert cells(cleaned_record(Status=status), "Active") == [active]
+
+
+@pytest.mark.parametrize(
+    ("name", "bare", "status"),
+    [
+        ("Acme Paving (DECERTIFIED)", "Acme Paving", "DECERTIFIED"),
+        ("Acme [suspended 3/1/2026] Inc", "Acme Inc", "suspended 3/1/2026"),
+        ("** Inactive ** Acme Inc", "Acme Inc", "Inactive"),
+        ("Acme Inc - Expired as of 2026-03-01", "Acme Inc", "Expired as of 2026-03-01"),
+        ("Acme Inc - (No longer certified)", "Acme Inc", "No longer certified"),
+        ("REVOKED: Acme dba Road Pros", "Acme", "REVOKED"),
+    ],
+)
+def test_a_remark_in_a_name_ends_its_listing(name, bare, status):
+    cleaned = cleaned_record(CompanyName=name, Status="Active")
+    assert cells(cleaned, "CompanyName", "Status", "Active") == [(bare, status, False)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Suspended Ceilings Inc", "Acme - Snow Removal", "Acme (Suspended Ceilings)", "Never-Denied"],
+)
+def test_such_a_word_can_belong_to_the_name(name):
+    assert cells(cleaned_record(CompanyName=name), "CompanyName", "Active") == [(name, True)]
 
 
 def test_the_files_own_county_wins_over_the_zips():
