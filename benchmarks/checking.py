@@ -24,10 +24,11 @@ from core.directory.queries.filters import Filters
 from core.directory.rules import keys
 from core.directory.vendors.check import check
 from core.directory.vendors.vendor_file import typed_names
+from core.prepare.mapping.words import LEGAL_FORMS, any_of
 
 _SAMPLE = 2_000
 _TIMED = 10_000
-_FORM = re.compile(rf"(?i)[ ,]+({keys.any_of(keys.LEGAL_FORMS)})\.?$")
+_FORM = re.compile(rf"(?i)[ ,]+({any_of(LEGAL_FORMS)})\.?$")
 
 
 def respelled(name: str, chance: random.Random) -> str:

@@ -13,7 +13,7 @@ from core.directory.warehouse.warehouse import Warehouse
 from core.prepare.choices import Input
 from core.prepare.dataset import Dataset
 from core.prepare.prepared import Memory, Prepared, Refused
-from core.prepare.route import Preparer, Progress, unpacked
+from core.prepare.route import Preparer, Progress
 from core.workspace.folder import Workspace
 from core.workspace.runs import Journal
 
@@ -69,7 +69,7 @@ class Destination(ABC, Generic[Taken]):
 
     def take(self, inputs: list[Input], on_progress: Progress = lambda _: None) -> Taken:
         with self._taking:
-            inputs, memory = unpacked(inputs), self.memory()
+            memory = self.memory()
             digests = [given.digest(memory.key) for given in inputs]
             if not self._last or self._last[0] != digests:
                 self._last = digests, self._take(inputs, memory, on_progress)

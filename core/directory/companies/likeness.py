@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 from core.directory.rules import naics
-from core.directory.rules.keys import LEGAL_FORMS
+from core.prepare.mapping.words import LEGAL_FORMS
 
 FILLER = (
     "service", "services", "group", "enterprise", "enterprises", "associates", "solutions", "usa",

@@ -76,11 +76,6 @@ def search(
     )
 
 
-def find_companies(warehouse: Warehouse, filters: Filters) -> pl.DataFrame:
-    """A row for each company that the filters count, by name."""
-    return company_rows(warehouse, filters, first_by_name(warehouse, filters)).drop("Match")
-
-
 def about(warehouse: Warehouse, filters: Filters) -> dict[str, str]:
     """What a download must say about itself."""
     lists = counts.sources(warehouse, filters).select("Source", "AsOfDate", "IsSample").rows()

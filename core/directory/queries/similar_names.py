@@ -11,6 +11,7 @@ from core.directory.queries.sql_text import Column, Condition, like
 from core.directory.rules import keys
 from core.directory.warehouse.tables import PROFILE
 from core.directory.warehouse.warehouse import Warehouse
+from core.prepare.mapping.words import LEGAL_FORMS
 
 _KEYS = PROFILE.c["Name", "TradeName"]
 _SHORTEST = 4
@@ -94,4 +95,4 @@ def _distance(key: str, name: str) -> int:
 def _is_nearly_a_form(word: str) -> bool:
     """A mistyped legal form stays in the key, where the stored name has none."""
     typed = spelling_key(word)
-    return any(OSA.distance(typed, form) == 1 for form in keys.LEGAL_FORMS if len(form) > 2)
+    return any(OSA.distance(typed, form) == 1 for form in LEGAL_FORMS if len(form) > 2)

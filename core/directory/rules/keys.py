@@ -3,16 +3,11 @@
 Warehouses store these keys, so a change here needs a migration that recomputes them.
 """
 
-from collections.abc import Iterable
-
 import polars as pl
 
 from core.common.columns import only_where, rewrite_where
+from core.prepare.mapping.words import LEGAL_FORMS, any_of
 
-LEGAL_FORMS = (
-    "inc", "incorporated", "llc", "corp", "corporation", "co", "company", "ltd", "limited", "llp",
-    "lp", "pllc", "plc", "pc", "pa", "psc", "lc", "lllp", "l l c", "limited liability",
-)  # fmt: skip
 # Longer spellings come first, because the first that matches is taken.
 _STREET_WORDS = {
     "northeast": "ne", "northwest": "nw", "southeast": "se", "southwest": "sw",
@@ -29,11 +24,6 @@ _SHARED_HOSTS = (
     "na", "website",
 )  # fmt: skip
 _ASCII_PUNCTUATION = bytes(code for code in range(1, 128) if not chr(code).isalnum())
-
-
-def any_of(forms: Iterable[str]) -> str:
-    """A pattern for these legal forms, with or without dots."""
-    return "|".join(r"\.?".join(form) for form in forms)
 
 
 def spelling(text: pl.Series) -> pl.Series:

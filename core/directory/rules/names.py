@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from core.common.columns import rewrite_where
-from core.directory.rules.keys import LEGAL_FORMS, any_of
 from core.prepare.dataset import Rule
+from core.prepare.mapping.words import LEGAL_FORMS, any_of
 
 # `Erie, PA` and `limited` are more often not about a company.
 _LEGAL_FORM = any_of(form for form in LEGAL_FORMS if form not in ("pa", "limited"))

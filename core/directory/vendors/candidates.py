@@ -10,6 +10,7 @@ from rapidfuzz.process import extractOne
 from core.common.columns import fingerprint
 from core.directory.companies import likeness
 from core.directory.rules import keys
+from core.prepare.mapping.words import LEGAL_FORMS
 
 _SHORT_WORDS = {
     "assoc": "associates", "bros": "brothers", "const": "construction", "constr": "construction",
@@ -128,7 +129,7 @@ def _wanted(vendors: pl.DataFrame) -> pl.DataFrame:
 
 def _without_mistyped_ends(names: pl.Series) -> pl.Series:
     """`Teh Acme Group, Icn.` gives `acme group`. Keys drop those words only when spelled right."""
-    for word, meant in ((r"[ ,]+(\w+)\W*$", keys.LEGAL_FORMS), (r"^(\w+) ", ["the"])):
+    for word, meant in ((r"[ ,]+(\w+)\W*$", LEGAL_FORMS), (r"^(\w+) ", ["the"])):
         is_meant = partial(extractOne, choices=meant, scorer=OSA.distance, score_cutoff=1)
         slips = [
             found for found in names.str.extract(word).drop_nulls().unique() if is_meant(found)

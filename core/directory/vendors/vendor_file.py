@@ -14,9 +14,9 @@ from core.common import limits
 from core.common.columns import LINE
 from core.common.errors import Refusal
 from core.common.text import counted
-from core.directory.rules.keys import LEGAL_FORMS, any_of
 from core.directory.rules.names import has_legal_form
 from core.directory.vendors import headers
+from core.prepare.mapping.words import LEGAL_FORMS, any_of
 from core.prepare.reading.formats import read_grids
 from core.prepare.reading.header import unique_names
 from core.prepare.reading.notes import is_total

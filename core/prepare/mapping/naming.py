@@ -8,10 +8,11 @@ from core.prepare.mapping.address_blocks import is_later_line
 from core.prepare.mapping.columns import DOUBTFUL, SURE, Column, Suggestion
 from core.prepare.mapping.headers import base_key, is_look_alike, spellings
 from core.prepare.mapping.values import RECOGNISERS, agreement, is_words, share
+from core.prepare.mapping.words import LEGAL_FORMS, any_of
 
 _LONGEST = 100
 _BREAKS_OFF = re.compile(r"(?i)([&,/-]|\b(and|of|the|for|dba|d/b/a))$")
-_GOES_ON = re.compile(r"(?i)(&|(and|of|dba|d/b/a|inc|llc|corp|co|company|ltd)\b)")
+_GOES_ON = re.compile(rf"(?i)(&|(and|of|dba|d/b/a|{any_of(LEGAL_FORMS)})\b)")
 
 
 def likeliest_name(

@@ -1,6 +1,7 @@
-"""The words for yes, no and streets, as patterns for lower-case text in Python or Polars."""
+"""The words for yes, no, streets and legal forms, for lower-case text in Python or Polars."""
 
 import re
+from collections.abc import Iterable
 
 IN_FORCE = (
     r"activ(?:e|ated)|(?:re-?)?certif(?:ied|y)|approved|current|valid|eligible|qualified|listed"
@@ -45,7 +46,18 @@ STREET_TYPE = (
     "|parkway|hwy|cir|circle|trl|ter"
 )
 
+LEGAL_FORMS = (
+    "inc", "incorporated", "llc", "corp", "corporation", "co", "company", "ltd", "limited", "llp",
+    "lp", "pllc", "plc", "pc", "pa", "psc", "lc", "lllp", "l l c", "limited liability",
+)  # fmt: skip
+"""The stored keys of names depend on these, so a change needs a migration."""
+
 TAG_SEPARATOR = re.compile(r"[,;|\n]")
+
+
+def any_of(forms: Iterable[str]) -> str:
+    """A pattern for these legal forms, with or without dots."""
+    return "|".join(r"\.?".join(form) for form in forms)
 
 
 def wording(text: str) -> str:

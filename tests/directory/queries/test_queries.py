@@ -157,7 +157,7 @@ def test_every_filter_in_every_count(loaded):
         assert dict(counts.by_state(loaded, filters, "directory").rows()) == tally(
             rows, lambda row: row["list"]
         )
-        assert set(search.find_companies(loaded, filters)["CompanyName"]) == {
+        assert set(search.search(loaded, filters).rows["CompanyName"]) == {
             f"Firm {number} Paving LLC" for number in companies(rows)
         }
 
