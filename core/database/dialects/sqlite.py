@@ -26,10 +26,7 @@ from core.database.dialects.base import (
 
 _ROWS_PER_FILE = 50_000
 _DECLARATION = """SELECT sql FROM sqlite_master WHERE printf('"%w"', name) = ?"""
-_SETTINGS = """
-    PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL;
-    PRAGMA mmap_size = 2000000000; PRAGMA threads = 2
-"""
+_SETTINGS = "PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 2000000000; PRAGMA threads = 2"
 # SQLite's own way to wait for another connection is to sleep and try again.
 _copying = threading.Lock()
 

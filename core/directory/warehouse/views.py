@@ -64,40 +64,57 @@ def _best_of_each(group: tuple[str, ...], names: list[str], *extra: str) -> sa.S
     Each listing looks for its own rivals, so a filter on the view is applied before any is sought.
     """
     rival, detail = LISTING.alias("rival"), DETAIL.alias("rival_detail")
-    source, any_rival = SOURCE.alias("rival_source"), LISTING.alias("any_rival")
-    in_group = sa.and_(
-        *(_same(rival.c[key], LISTING.c[key]) for key in group),
-        rival.c.EndedLoad.is_(None),
-        rival.c.Active == 1,
+    source, donor = SOURCE.alias("rival_source"), LISTING.alias("donor")
+    with_source = source, rival.c.SourceID == source.c.SourceID
+    with_detail = detail, rival.c.DetailID == detail.c.DetailID
+    rivals = (
+        sa.select(rival.c.ListingID)
+        .where(rival.c.ListingID != LISTING.c.ListingID)
+        .where(*(_same(rival.c[key], LISTING.c[key]) for key in group))
+        .where(rival.c.EndedLoad.is_(None), rival.c.Active == 1)
+        .correlate(LISTING, DETAIL, SOURCE)
     )
-    is_another = rival.c.ListingID != LISTING.c.ListingID
-    another = sa.select(rival.c.ListingID).where(is_another, in_group).limit(1).correlate(LISTING)
-    is_contested = any_rival.c.ListingID.is_not(None)
+    ranks = precedence(rival, source)
+    better = rivals.join(*with_source).where(_precedes(ranks, precedence(LISTING, SOURCE)))
+    # Given a bare NOT EXISTS, PostgreSQL spends two seconds compiling the view at each reading.
+    wins = sa.case((better.exists(), 0), else_=1) == 1
 
-    def first(value: sa.ColumnElement[Any], *conditions: sa.ColumnElement[bool]) -> Any:
-        tables = rival.join(source, rival.c.SourceID == source.c.SourceID)
-        if detail.c.contains_column(value):
-            tables = tables.join(detail, rival.c.DetailID == detail.c.DetailID)
-        found = sa.select(value).select_from(tables).where(*conditions, in_group)
-        return found.order_by(*precedence(rival, source)).limit(1).scalar_subquery()
+    theirs = {
+        name: rival.c[name] if name in rival.c else detail.c[name]
+        for name in names
+        if name not in (*group, "CompanyName", "Address", "City", "State", "Zip")
+    }
+    # One look for a rival that fills any blank saves a look for each blank.
+    gaps = (field_column(name).is_(None) & value.is_not(None) for name, value in theirs.items())
+    any_donor = rivals.join(*with_detail).where(sa.or_(*gaps)).limit(1).scalar_subquery()
 
     def filled(name: str) -> sa.ColumnElement[Any]:
-        if name in (*group, "CompanyName", "Address", "City", "State", "Zip"):
+        if name not in theirs:
             return field_column(name)
-        value = rival.c[name] if name in rival.c else detail.c[name]
-        given = first(value, is_another, value.is_not(None))
-        return sa.func.coalesce(field_column(name), sa.case((is_contested, given))).label(name)
+        donors = rivals.join(*with_source).join(*with_detail).where(theirs[name].is_not(None))
+        best = donors.with_only_columns(theirs[name]).order_by(*ranks).limit(1).scalar_subquery()
+        given = sa.case((donor.c.ListingID.is_not(None), best))
+        return sa.func.coalesce(field_column(name), given).label(name)
 
-    winner = sa.case((is_contested, first(rival.c.ListingID)), else_=LISTING.c.ListingID)
     return (
         sa.select(LISTING.c.CompanyID, *map(filled, names), *SOURCE.c[extra])
         .select_from(
-            LISTING.outerjoin(any_rival, any_rival.c.ListingID == another.scalar_subquery())
+            LISTING.outerjoin(SOURCE, LISTING.c.SourceID == SOURCE.c.SourceID)
             .outerjoin(DETAIL, LISTING.c.DetailID == DETAIL.c.DetailID)
-            .outerjoin(SOURCE, LISTING.c.SourceID == SOURCE.c.SourceID)
+            .outerjoin(donor, donor.c.ListingID == any_donor)
         )
-        .where(_IN_FORCE, LISTING.c.ListingID == winner)
+        .where(_IN_FORCE, wins)
     )
+
+
+def _precedes(one: list[Any], other: list[Any]) -> sa.ColumnElement[bool]:
+    """Whether one row's sort keys put it before another's. Asking is quicker than sorting."""
+    tests = []
+    for own, theirs in zip(one, other, strict=True):
+        is_descending = isinstance(own, sa.UnaryExpression)
+        low, high = (theirs.element, own.element) if is_descending else (own, theirs)
+        tests += [(low < high, 1), (low > high, 0)]
+    return sa.case(*tests) == 1
 
 
 def _same(one: sa.ColumnElement[Any], other: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
