@@ -26,7 +26,7 @@ from core.database.dialects.base import (
 
 _ROWS_PER_FILE = 50_000
 _DECLARATION = """SELECT sql FROM sqlite_master WHERE printf('"%w"', name) = ?"""
-_SETTINGS = "PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 2000000000; PRAGMA threads = 2"
+_SETTINGS = "PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 2000000000"
 # SQLite's own way to wait for another connection is to sleep and try again.
 _copying = threading.Lock()
 
@@ -80,6 +80,8 @@ class SQLite(Dialect):
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
                 # A writer revisits index pages, but what fits in the cache is sorted on one thread.
                 connection.exec_driver_sql("PRAGMA cache_size = -6000")
+                # Readers already ask their questions side by side.
+                connection.exec_driver_sql("PRAGMA threads = 2").all()
                 # It has no memory to spare for a map of the file.
                 connection.exec_driver_sql("PRAGMA mmap_size = 0").all()
                 yield
