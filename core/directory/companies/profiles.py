@@ -17,9 +17,8 @@ EVIDENCE = {
 
 _STREET_WITHOUT_UNIT = 10
 # What gets typed into a box that must be filled. Other placeholders show by how many share them.
-_NO_PHONE = "|".join(
-    [*(f"{digit}{{3}}-{digit}{{4}}$" for digit in range(10)), "123-4567$|456-7890$|555-1212$"]
-)
+_ONE_DIGIT = "|".join(f"{digit}{{3}}-{digit}{{4}}" for digit in range(10))
+_NO_PHONE = f"(?:{_ONE_DIGIT}|123-4567|456-7890|555-1212)$"
 _NOTHING = "n/?a|no|none|null|unknown|notapplicable|notavailable"
 _NO_EMAIL = rf"^(?:{_NOTHING}|no[._-]?(?:e?mail|reply)|test|x+)@|@(?:{_NOTHING}|noe?mail)\."
 _NO_TRADE_NAME = rf"^(?:(?:{_NOTHING})?(?:dba)?|same(?:as.*)?|self)$"
