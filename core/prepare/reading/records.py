@@ -30,6 +30,7 @@ from core.prepare.reading.table import (
 )
 
 _SPARSE = 3
+_FEWEST_FILLED_DOWN = 10
 _BREAKS_SEARCHED = 200
 _MARKED_VALUE = r"^'(?:[=+@-]|[\d(][\d\s().,/:;x+-]*'?$)"
 
@@ -46,10 +47,11 @@ def extract_table(grid: Grid, header: Header, format_name: str, vocabulary: Voca
     body = replace(grid, cells=grid.cells[header.end :], origins=grid.origins[header.end :])
     is_filled = body.filled()
     fill = is_filled.sum(axis=0)
+    bare, bare_fill = _without_filled_down(body, is_filled)
     notes = {}
     if not grid.is_only_records:
         notes = _repeated_headers(body, grid, header)
-        notes |= _notes(body, header, fill, banner, vocabulary, list(notes))
+        notes |= _notes(bare, header, bare_fill, banner, vocabulary, list(notes))
     is_record = fill > 0
     is_record[list(notes)] = False
     ragged = _under_another_header(body, header, is_record, vocabulary)
@@ -69,7 +71,7 @@ def extract_table(grid: Grid, header: Header, format_name: str, vocabulary: Voca
         raise NoRecords
 
     records = _named_columns(body.cells, is_filled, is_record, header)
-    noted = dict(zip(sorted(notes), body.rows(sorted(notes)), strict=True))
+    noted = dict(zip(sorted(notes), bare.rows(sorted(notes)), strict=True))
     headings = {at: _as_text(row) for at, row in noted.items() if notes[at] == "section heading"}
     records = _with_sections(records, np.flatnonzero(is_record), headings, vocabulary)
     footers = {at: row for at, row in noted.items() if notes[at] == "footer"}
@@ -203,6 +205,22 @@ def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
             if [spelling_key(cell) for cell in cells] == keys:
                 found[position] = "repeated header"
     return found
+
+
+def _without_filled_down(body: Grid, is_filled: Mask) -> tuple[Grid, NDArray[np.int64]]:
+    """A value dragged down a column past the table's end does not make a record of a footer."""
+    fill = is_filled.sum(axis=0)
+    end = int(np.flatnonzero(fill > fill.max(initial=0) / 2).max(initial=-1)) + 1
+    if not _FEWEST_FILLED_DOWN <= end < len(fill):
+        return body, fill
+    cells, is_occupied = body.cells, fill > 0
+    # Columns are added at the edges. Within, one value is more likely the list's own city or state.
+    for at in set(np.flatnonzero(is_filled[:, end - 1])[[0, -1]].tolist()):
+        column = cells.to_series(at)
+        if is_filled[at, end:].any() and column.filter(is_occupied).n_unique() == 1:
+            cells = cells.with_columns(column[:end].extend_constant(None, len(fill) - end))
+            fill[end:] -= is_filled[at, end:]
+    return replace(body, cells=cells), fill
 
 
 def _notes(

@@ -68,6 +68,19 @@ def test_footers_and_legends(read, ending):
     assert [reason for _, reason in left_out(cleaned)] == ["footer"] * sum(map(bool, ending))
 
 
+@pytest.mark.parametrize("at", [0, len(HEADER)], ids=["first", "last"])
+def test_a_column_filled_down_beside_the_footer(read, at):
+    rows = padded(
+        [*map(firm, range(12)), ["Cove Signs"], ["Generated on 5/29/2026"], ["Total: 13"]]
+    )
+    header, *body = ([*row[:at], "DBE", *row[at:]] for row in [HEADER, *rows])
+    header[at] = "Program"
+    cleaned = read(header, *body)
+    assert cells(cleaned, "CompanyName", "CertificationType")[12:] == [("Cove Signs", "DBE")]
+    assert left_out(cleaned) == [(15, "footer"), (16, "footer")]
+    assert cleaned.examined.layout.stated_count == 13
+
+
 def test_page_breaks_and_section_headings(read):
     cleaned = read(
         ["Certified firms"],
