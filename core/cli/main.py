@@ -57,7 +57,9 @@ def tune_polars() -> None:
     threads = max(1, (os.cpu_count() or 2) // 2)
     os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
     # With more arenas, memory that one of our threads has freed is not reused by the next.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{threads}")
+    # What is not reused soon goes back to the system, since SQLite and NumPy cannot have it.
+    memory = f"narenas:{threads},dirty_decay_ms:100,muzzy_decay_ms:0"
+    os.environ.setdefault("_RJEM_MALLOC_CONF", memory)
     # Most of our queries are small, and the streaming engine is slower to start.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
 
