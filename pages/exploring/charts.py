@@ -7,6 +7,7 @@ import streamlit as st
 BLUE, ORANGE = "#2c7fb8", "#e66101"
 _GREY = "#7d848f"
 _BAR_PIXELS = 27
+_DIGIT_PIXELS = 7
 
 
 def ranked_bars(rows: pl.DataFrame, label: str, value: str, title: str) -> None:
@@ -16,12 +17,13 @@ def ranked_bars(rows: pl.DataFrame, label: str, value: str, title: str) -> None:
         return
     number: dict[str, object] = {"field": "Value", "type": "quantitative"}
     name: dict[str, object] = {"field": "Label", "type": "nominal"}
-    longest = float(rows.select(pl.col(value).max()).item())
+    room = _DIGIT_PIXELS * max(len(f"{round(one or 0, 2):,}") + 1 for one in rows[value])
+    longest = {"expr": f"max(width - {room}, width / 2)"}
     # Plain Vega-Lite: Altair takes longer to check a chart than the warehouse does to fill it.
     chart = {
         "encoding": {
             "y": name | {"sort": None, "title": None, "axis": {"labelLimit": 230}},
-            "x": number | {"axis": None, "scale": {"padding": 0, "domainMax": longest * 1.18}},
+            "x": number | {"axis": None, "scale": {"padding": 0, "rangeMax": longest}},
             "tooltip": [name | {"title": label}, number | {"title": title, "format": ",.2~f"}],
         },
         "layer": [
