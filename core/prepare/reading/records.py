@@ -47,7 +47,7 @@ def extract_table(grid: Grid, header: Header, format_name: str, vocabulary: Voca
     body = replace(grid, cells=grid.cells[header.end :], origins=grid.origins[header.end :])
     is_filled = body.filled()
     fill = is_filled.sum(axis=0)
-    bare, bare_fill = _without_filled_down(body, is_filled)
+    bare, bare_fill = _without_filled_down(body, is_filled, fill)
     notes = {}
     if not grid.is_only_records:
         notes = _repeated_headers(body, grid, header)
@@ -207,20 +207,27 @@ def _repeated_headers(body: Grid, grid: Grid, header: Header) -> dict[int, str]:
     return found
 
 
-def _without_filled_down(body: Grid, is_filled: Mask) -> tuple[Grid, NDArray[np.int64]]:
+def _usual_fill(fill: NDArray[np.int64]) -> int:
+    """A row with more than half this many cells is a full one."""
+    counts = np.sort(fill[fill > 0])
+    return int(counts[math.ceil(0.75 * (len(counts) - 1))]) if len(counts) else 0
+
+
+def _without_filled_down(
+    body: Grid, is_filled: Mask, fill: NDArray[np.int64]
+) -> tuple[Grid, NDArray[np.int64]]:
     """A value dragged down a column past the table's end does not make a record of a footer."""
-    fill = is_filled.sum(axis=0)
-    end = int(np.flatnonzero(fill > fill.max(initial=0) / 2).max(initial=-1)) + 1
+    end = int(np.flatnonzero(fill > _usual_fill(fill) / 2).max(initial=-1)) + 1
     if not _FEWEST_FILLED_DOWN <= end < len(fill):
         return body, fill
-    cells, is_occupied = body.cells, fill > 0
+    cells, bare_fill = body.cells, fill.copy()
     # Columns are added at the edges. Within, one value is more likely the list's own city or state.
     for at in set(np.flatnonzero(is_filled[:, end - 1])[[0, -1]].tolist()):
         column = cells.to_series(at)
-        if is_filled[at, end:].any() and column.filter(is_occupied).n_unique() == 1:
+        if is_filled[at, end:].any() and column.filter(fill > 0).n_unique() == 1:
             cells = cells.with_columns(column[:end].extend_constant(None, len(fill) - end))
-            fill[end:] -= is_filled[at, end:]
-    return replace(body, cells=cells), fill
+            bare_fill[end:] -= is_filled[at, end:]
+    return replace(body, cells=cells), bare_fill
 
 
 def _notes(
@@ -235,7 +242,7 @@ def _notes(
     width = sum(map(bool, header.cells))
     if not len(occupied) or not width:
         return {}
-    usual_fill = int(np.sort(fill[occupied])[math.ceil(0.75 * (len(occupied) - 1))])
+    usual_fill = _usual_fill(fill)
     full_rows = np.flatnonzero(fill > usual_fill / 2)
     sparse = occupied[fill[occupied] < min(_SPARSE + 1, max(width, 2))].tolist()
     margin = next(position for position, cell in enumerate(header.cells) if cell)

@@ -81,6 +81,14 @@ def test_a_column_filled_down_beside_the_footer(read, at):
     assert cleaned.examined.layout.stated_count == 13
 
 
+def test_one_fuller_row_does_not_end_the_table(read):
+    rows = [[f"Cove {letter} Signs", "", "Waco", "TX"] for letter in "ABCDEFGHIJKLMNOPQRST"]
+    rows[11] = firm(0)
+    rows[15] = ["Veterans Business List"]
+    cleaned = read([*HEADER, "Program"], *([*row, "DBE"] for row in padded(rows)))
+    assert cells(cleaned, "CompanyName") == [row[0] for row in rows]
+
+
 def test_page_breaks_and_section_headings(read):
     cleaned = read(
         ["Certified firms"],
